@@ -87,7 +87,7 @@ def cluster_scores(assignment: Any, adjacency: sp.csr_array, labels: Any = None)
 
 # %% ../../nbs/evaluation/clustering.ipynb #1d627d0d
 def _modularity_by_count(rows: Matrix, adjacency: sp.csr_array, seed: int) -> dict[int, float]:
-    counts = [count for count in (2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32) if count <= rows.shape[0]] or [1]
+    counts = [count for count in (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32) if count <= rows.shape[0]] or [1]
     return {
         count: modularity(adjacency, _kmeans(rows, count, seed, restarts=2, sample=5_000)) for count in counts
     }
