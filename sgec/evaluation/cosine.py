@@ -21,13 +21,10 @@ def unit_rows(z: Any, num_nodes: int | None = None) -> Matrix:
     if num_nodes not in (None, rows.shape[0]):
         raise ValueError(f"the embeddings have {rows.shape[0]} rows, but the graph has {num_nodes} nodes")
     check_finite(rows, "embeddings")
-    dense = isinstance(rows, np.ndarray)
-    squares = (
-        np.einsum("ij,ij->i", rows, rows, dtype=float) if dense else rows.astype(float).power(2).sum(axis=1)
-    )
-    lengths = np.sqrt(np.where(squares > 0, squares, 1))
-    if dense:
-        return np.divide(rows, lengths[:, None], out=np.empty_like(rows))
+    if isinstance(rows, np.ndarray):
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=float))[:, None]
+        return np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 0)
+    lengths = np.sqrt(rows.astype(float).power(2).sum(axis=1))
     values = (rows.data / lengths.repeat(np.diff(rows.indptr))).astype(np.float32)
     # scikit-learn takes 32-bit indices only.
     return sp.csr_array((values, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape)
