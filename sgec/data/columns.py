@@ -4,11 +4,10 @@
 
 # %% auto #0
 __all__ = ['MAX_CATEGORIES', 'MAX_FEATURES', 'Rule', 'ID_LIKE', 'Scaled', 'Indicators', 'checked_encoding', 'Attribute',
-           'attributes_of', 'natural_order', 'fit_encoding', 'encode', 'check_fit']
+           'attributes_of', 'name_apart', 'look_alikes', 'natural_order', 'fit_encoding', 'encode', 'check_fit']
 
 # %% ../../nbs/data/columns.ipynb #df4128c6
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +19,7 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
-from .files import check_limit, filled
+from .sheets import check_limit, filled
 from .tables import Table, counted, listed, matches, name_key, numbers_in
 
 # %% ../../nbs/data/columns.ipynb #584d2a3b
@@ -65,7 +64,7 @@ class Attribute:
     table: Table
     position: int
     nodes: np.ndarray  # the node of each row, ascending
-    name: str  # unique among all tables
+    name: str
     treatment: str = ""  # what became of it
 
     @property
@@ -87,16 +86,26 @@ class Attribute:
 
 
 def attributes_of(tables: list[Table], nodes: list[np.ndarray]) -> list[Attribute]:
-    "Every column of the tables. The second column named `age` is `age (2)`."
-    seen: Counter[str] = Counter()
-    attributes = []
-    for table, rows in zip(tables, nodes, strict=True):
-        for position, (name, key) in enumerate(zip(table.names, table.keys, strict=True)):
+    pairs = zip(tables, nodes, strict=True)
+    return [Attribute(table, i, rows, name) for table, rows in pairs for i, name in enumerate(table.names)]
+
+
+def name_apart(attributes: list[Attribute]) -> None:
+    "An encoding knows columns by name, so a second `age` becomes `age (2)`."
+    seen: dict[str, int] = {}
+    for attribute in attributes:
+        while (key := name_key(attribute.name)) in seen:
             seen[key] += 1
-            attributes.append(
-                Attribute(table, position, rows, name if seen[key] == 1 else f"{name} ({seen[key]})")
-            )
-    return attributes
+            attribute.name += f" ({seen[key]})"
+        seen[key] = 1
+
+
+def look_alikes(texts: pa.Array) -> str:
+    "A remark on distinct texts that differ only in case, in Unicode form, or as `7` and `7.0` do."
+    plain = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
+    codes = np.asarray(pc.replace_substring_regex(plain, r"\.0*$", "").dictionary_encode().indices)
+    alike = np.flatnonzero(np.bincount(codes) > 1)
+    return f"{listed(texts.filter(codes == alike[0]))} look alike, but were kept apart" if alike.size else ""
 
 
 def natural_order(texts: Iterable[str]) -> list[str]:
@@ -110,7 +119,7 @@ def natural_order(texts: Iterable[str]) -> list[str]:
     return sorted(sorted(texts), key=lambda text: digits.sub(by_length, text))
 
 # %% ../../nbs/data/columns.ipynb #8063b8a8
-ID_LIKE = re.compile(r"((?i:(^|[\W_])(id|uuid|zip)|^(index|modularity.class|unnamed: 0|))|[a-z]I[dD])$")
+ID_LIKE = re.compile(r"((?i:(^|[\W_])(id|uuid|zip)|^(index|modularity.class|unnamed: 0))|[a-z]I[dD])$")
 
 
 def _fit_numbers(name: str, values: np.ndarray, vector: bool) -> tuple[Rule | None, str]:
@@ -140,9 +149,8 @@ def _fit_categories(name: str, cells: pa.Array) -> tuple[Rule | None, str]:
     if len(distinct) == 1 and not gaps:
         return None, "left out: one value throughout"
     rule = Indicators(kind="category", name=name, values=natural_order(distinct.to_pylist()))
-    return rule, counted(
-        len(distinct), "category", "categories"
-    ) + ", one feature each" + gaps * "; gaps have none"
+    treatment = f"{counted(len(distinct), 'category', 'categories')}, one feature each"
+    return rule, "; ".join(filter(None, [treatment, gaps * "gaps have none", look_alikes(distinct)]))
 
 # %% ../../nbs/data/columns.ipynb #a9c868c7
 def _fit(attribute: Attribute, vector: bool) -> tuple[Rule | None, str]:
@@ -154,7 +162,8 @@ def _fit(attribute: Attribute, vector: bool) -> tuple[Rule | None, str]:
             return None, "left out: empty"
         rule = Indicators(kind="list", name=name, values=natural_order(ids.to_pylist()))
         return rule, f"lists of {counted(len(ids), 'feature id')}, one 0/1 feature each"
-    if ID_LIKE.search(attribute.table.names[attribute.position]) and filled(cells).any():
+    heading = attribute.table.names[attribute.position]
+    if (ID_LIKE.search(heading) or (not heading and attribute.position == 0)) and filled(cells).any():
         return _fit_categories(name, cells)
     values, words = attribute.numbers
     numbers = ~np.isnan(values)
@@ -226,7 +235,8 @@ def _misfit(rule: Rule, attribute: Attribute) -> str | None:
 def check_fit(rules: list[Rule], attributes: list[Attribute]) -> None:
     "Refuse columns that a model's encoding cannot be applied to."
     unused = {name_key(attribute.name): attribute for attribute in attributes}
-    missing, faults = [], []
+    missing: list[str] = []
+    faults: list[str] = []
     for attribute in attributes:
         attribute.treatment = "left out: the model does not use it"
     for rule in rules:

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from .files import filled
 from .graph import undirected
+from .sheets import filled
 from .sources import Choices, end_columns, weight_column
 from .tables import NUMBER, Table, counted, listed, matches, numbers_in, position_of
 
@@ -32,11 +32,11 @@ def _weights(table: Table, position: int) -> np.ndarray:
     weights, _ = numbers_in(table, position)
     if (bad := np.flatnonzero(~((weights >= 0) & (weights <= MAX_WEIGHT)))).size:
         cell = table.columns[position][bad[0]].as_py()
-        fault = "is NaN or not a number" if cell else "is missing (NaN)"
+        fault = "is not a finite number" if cell else "is missing (NaN)"
         fault = "is negative" if weights[bad[0]] < 0 else "is too large" if weights[bad[0]] > 0 else fault
         raise ValueError(
-            f"{table.place(bad[0])}: the weight {listed([cell])} {fault}; weights run from 0 to {MAX_WEIGHT:g}. "
-            f"To do without them, pass --ignore weight"
+            f"{table.place(bad[0])}: the weight {listed([cell])} {fault}; "
+            f"weights run from 0 to {MAX_WEIGHT:g}, and --ignore weight does without them"
         )
     return weights
 

@@ -19,17 +19,18 @@ import pandas as pd
 import scipy.io
 import scipy.sparse as sp
 
-from sgec.data.files import (
+from sgec.data.sheets import (
     MAX_CELLS,
     MAX_DOCUMENT_BYTES,
     MAX_NODES,
+    MAX_ROWS,
     check_limit,
     form_of,
     parsing,
     read_bytes,
     read_text,
 )
-from .tables import Table, listed, text_column
+from .tables import Table, listed, text_column, text_columns
 
 # %% ../../nbs/data/graph_files.ipynb #f8e6d3a6
 class GraphTables(NamedTuple):
@@ -47,9 +48,11 @@ def _table(file: str, unit: str, keys: dict[str, Any], records: list[dict], defa
     columns = {name: [record.get(name, (defaults or {}).get(name)) for record in records] for name in names}
     drawn = {"r", "g", "b", "x", "y"} <= columns.keys() or "shape_type" in columns
     drawing = {name for name in names if (drawn and name in _DRAWING) or dict in map(type, columns[name])}
-    kept = [*keys.items(), *((str(name), columns[name]) for name in sorted(set(names) - drawing, key=str))]
-    cells = [text_column(pd.Series(values, dtype=object)) for _, values in kept]
-    table = Table(file, [name for name, _ in kept], cells, np.arange(1, len(cells[0]) + 1), unit)
+    kept = [(name, text_column(pd.Series(values, dtype=object))) for name, values in keys.items()]
+    for name in sorted(set(names) - drawing, key=str):
+        kept += text_columns(name, pd.Series(columns[name], dtype=object))
+    places = np.arange(1, len(records) + 1)
+    table = Table(file, [name for name, _ in kept], [cells for _, cells in kept], places, unit)
     if drawing:
         table.notes.append(
             f"{file}: drawing and nested attributes were left out: {listed(sorted(map(str, drawing)))}."
@@ -103,7 +106,7 @@ def _check_shape(file: str, shape: tuple[int, ...], entries: int) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(f"{file} must be a square adjacency matrix, but its shape is {list(shape)}")
     check_limit(file, shape[0], MAX_NODES, "nodes")
-    check_limit(file, entries, MAX_CELLS // 3, "entries")
+    check_limit(file, entries, MAX_ROWS, "entries")
 
 
 def from_matrix(matrix: Any, file: str = "the matrix", first_id: int = 0) -> GraphTables:
@@ -120,7 +123,7 @@ def from_matrix(matrix: Any, file: str = "the matrix", first_id: int = 0) -> Gra
 
 
 def read_matrix_market(path: Path, encoding: str = "utf-8-sig") -> GraphTables:
-    data = read_text(path, encoding).strip().encode() + b"\n"
+    data = read_text(path, encoding).strip().replace("\r\n", "\n").replace("\r", "\n").encode() + b"\n"
     with parsing(path.name, "Matrix Market"):
         rows, columns, entries, *_, symmetry = scipy.io.mminfo(io.BytesIO(data))
     _check_shape(path.name, (rows, columns), entries)

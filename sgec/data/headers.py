@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .files import MAX_CELLS, SEPARATORS, Sheet, check_limit, filled
+from .sheets import MAX_CELLS, SEPARATORS, Sheet, check_limit, filled
 from .tables import MISSING, NUMBER, Table, counted, listed, matches, name_key
 
 # %% ../../nbs/data/headers.ipynb #b00eddb2
@@ -53,8 +53,8 @@ def without_comments(sheet: Sheet, comments: bool | None = None) -> Sheet:
         doubtful[np.flatnonzero(fitting)[:1]] &= name_key(first[fitting.argmax()].as_py()) not in _KNOWN
         if doubtful.any() and not hashtags:
             raise ValueError(
-                f"{sheet.file}, line {sheet.lines[doubtful][0]}: {first[doubtful.argmax()].as_py()!r} may be an id "
-                "or start a comment; pass --no-comments or --comments"
+                f"{sheet.file}, line {sheet.lines[doubtful][0]}: {listed(first.filter(doubtful)[:1])} "
+                "may be an id or start a comment; pass --no-comments or --comments"
             )
         marked &= ~fitting & (not hashtags) & (~filled(second) | (sheet.separator == " "))
     skipped = sorted([*sheet.comments, *sheet.lines[marked & (comments is not False)]])
@@ -107,8 +107,9 @@ def _by_numbers(sheet: Sheet, keys: list[int]) -> bool | None:
         return True if text_above_numbers.sum() >= 2 or (keys and text_above_numbers[keys].all()) else None
     whole = matches(cells, r"\d{1,9}")
     steps = np.diff([int(cell) for cell in np.array(row)[whole]])
-    if len(keys) < 2 and (whole == number).all() and len(steps) and (steps == 1).all():
-        return True if not row[0] else None  # pandas numbers its columns, and leaves the index without a name
+    counting = (whole == number).all() and len(steps) and (steps == 1).all()
+    if counting and (len(keys) < 2 or row[0] == "0"):
+        return None
     repeated = np.array([cell in each.to_pylist() for cell, each in zip(row, below, strict=True)])
     return False if number[keys].any() or (number & (~whole | repeated)).any() else None
 
@@ -119,11 +120,14 @@ def is_header(sheet: Sheet, clues: Clues) -> bool | None:
     keys = [key % len(row) for key in clues.keys if -len(row) <= key < len(row)]
     known = [i for i, cell in enumerate(row) if clues.knows(cell)]
     named_key = any(i in keys for i in known)
+    if len(row) > 2 and row == ["", *map(str, range(len(row) - 1))]:
+        return True  # pandas numbers its columns, and gives the index no name
     if _recurs(sheet, clues):
         return None if named_key else False
+    by_numbers = _by_numbers(sheet, keys)
     if named_key or any(pc.index(sheet[1:].column(i), row[i]).as_py() < 0 for i in known):
-        return True
-    return _by_numbers(sheet, keys)
+        return None if by_numbers is False else True
+    return by_numbers
 
 # %% ../../nbs/data/headers.ipynb #7a531952
 @dataclass(frozen=True)
@@ -140,13 +144,17 @@ def _title_rows(sheet: Sheet, clues: Clues) -> int:
     start = next((i for i, row in enumerate(rows) if len(row) > 1), 0)
     if start and len(rows[start - 1]) == 1 and not sheet.row(start - 1)[0] and sheet.widths[start - 1] == 2:
         start -= 1  # `,age`: pandas' header above an index and one column
+    known = [{name_key(cell) for cell in row if clues.knows(cell)} for row in rows]
     named = [
-        i for i, row in enumerate(rows) if len({name_key(cell) for cell in row if clues.knows(cell)}) > 1
+        i for i, names in enumerate(known) if len(names) > 1 or (names == {"id"} and len(clues.keys) == 1)
     ]
     if named and named[0] < start + 5 and is_header(sheet[named[0] :], clues):
         start = named[0]
     elif start and len(clues.keys) == 1 and name_key(rows[start - 1][0]) in ID_NAMES:
         return start - 1
+    elif start and len(clues.keys) == 1 and is_header(sheet[start:], clues) is False:
+        while start and sheet.widths[start - 1] == sheet.widths[start] and " " not in rows[start - 1][0]:
+            start -= 1  # a node that has no edges and only gaps
     return next((i for i in range(start) if _recurs(sheet[i:], clues)), start)
 
 
@@ -200,6 +208,8 @@ def _width(sheet: Sheet) -> int:
 
 def table_of(opening: Opening, header: bool) -> Table:
     sheet, width = opening.sheet, _width(opening.sheet)
+    if header and opening.header is None and len(sheet) > 2 and _by_numbers(sheet[1:], []):
+        raise ValueError(f"{sheet.file}, line {sheet.lines[1]} looks like a second header; keep only one")
     columns = [sheet.column(i) for i in range(width)]
     names = (
         [column[0].as_py() for column in columns] if header else opening.names or list(map(str, range(width)))

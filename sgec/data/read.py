@@ -27,22 +27,38 @@ from sgec.data.columns import (
     checked_encoding,
     encode,
     fit_encoding,
+    look_alikes,
+    name_apart,
     natural_order,
 )
 from .edges import adjacency_from, edge_list, edge_notes
-from .files import MAX_NODES, check_limit, filled
 from .graph import as_matrix, check_finite, undirected
 from .knn import as_tensor, edge_index_of, nearest_edges
+from .sheets import MAX_NODES, check_limit, filled
 from .sources import Choices, Sources, check_ids, id_column, open_sources
-from .tables import MISSING, Column, Table, counted, listed, matches, no_such_column, position_of
+from sgec.data.tables import (
+    MISSING,
+    NUMBER,
+    Column,
+    Table,
+    counted,
+    listed,
+    matches,
+    name_key,
+    no_such_column,
+    position_of,
+)
 
 # %% ../../nbs/data/read.ipynb #a6734173
+_IDS = "the node ids"
+
+
 def _places(cells: pa.Array, ids: pa.Array) -> np.ndarray:
     return np.asarray(pc.index_in(cells, ids), np.int64)
 
 
 def _renamed(own: Table, ends: pa.Array, choices: Choices) -> tuple[int, pa.Array]:
-    "A graph file's nodes go by the attribute that `id` names, if there is one. Returns it and the edges' ends."
+    "A graph file's nodes go by the attribute that `id` names, if any. Returns it and the edges' ends."
     position = own.find(choices.id) if choices.id is not None and position_of(choices.id) is None else None
     if position is None and own.index:
         position = own.names.index("label")
@@ -53,7 +69,8 @@ def _renamed(own: Table, ends: pa.Array, choices: Choices) -> tuple[int, pa.Arra
 
 def _join(sources: Sources, ends: pa.Array, choices: Choices) -> tuple[pa.Array, np.ndarray, list[Attribute]]:
     "The ids, the edges as places among them, and the tables' columns in the order of the ids."
-    tables, keys = sources.tables, []
+    tables = sources.tables
+    keys: list[tuple[int | None, pa.Array]] = []
     if choices.id is not None and all(table.find(choices.id) is None for table in tables):
         raise no_such_column("id", choices.id, tables)
     if sources.own:
@@ -84,9 +101,6 @@ def _join(sources: Sources, ends: pa.Array, choices: Choices) -> tuple[pa.Array,
             attribute.treatment = _IDS
     return ids, _places(ends, ids).reshape(2, -1), attributes
 
-
-_IDS = "the node ids"
-
 # %% ../../nbs/data/read.ipynb #6d70abe4
 def _named(column: Column, attributes: list[Attribute]) -> list[Attribute]:
     tables = list(dict.fromkeys(each.table for each in attributes))
@@ -115,14 +129,16 @@ def _labels(column: Column, attributes: list[Attribute], num_nodes: int) -> tupl
         y[attribute.nodes] = pc.index_in(attribute.cells, pa.array(classes, distinct.type)).fill_null(-1)
         return y
 
-    y = classes_in(label)
+    y, numeric = classes_in(label), matches(distinct, f"{NUMBER}|{MISSING}").all()
     for other in (each for each in attributes if not each.treatment and not each.holds_lists):
-        both = (y[other.nodes] >= 0) & filled(other.cells)
-        if other in named or (both.any() and (classes_in(other) == y)[other.nodes[both]].all()):
+        # Among a few labelled nodes, numbers can agree by chance, so they must agree wherever there is one.
+        rows = other.nodes[filled(other.cells) & ((y[other.nodes] >= 0) | numeric)]
+        if other in named or ((y[rows] >= 0).any() and (classes_in(other) == y)[rows].all()):
             other.treatment = "left out: a copy of the label"
     label.treatment = (
         f"the label: {counted(len(classes), 'class', 'classes')}, {counted((y >= 0).sum(), 'node')}"
     )
+    label.treatment = "; ".join(filter(None, [label.treatment, look_alikes(distinct)]))
     return y, classes
 
 
@@ -140,12 +156,13 @@ def _features(
     attributes: list[Attribute], columns: Any, num_nodes: int, vectors: Table | None
 ) -> tuple[list[Rule], torch.Tensor | None]:
     usable = [each for each in attributes if not each.treatment]
+    name_apart(usable)
     if columns is None:
         rules = fit_encoding(usable, vectors)
     else:
         rules = checked_encoding(columns)
-        names = {rule.name for rule in rules}
-        if barred := [each for each in attributes if each.name in names and each.treatment]:
+        lacking = {name_key(rule.name) for rule in rules} - {name_key(each.name) for each in usable}
+        if barred := [each for each in attributes if name_key(each.name) in lacking]:
             raise ValueError(
                 f"the model needs column {barred[0].name!r}, but here it is {barred[0].treatment}"
             )
@@ -154,6 +171,10 @@ def _features(
         return [], None
     x = as_matrix(encode(rules, usable, num_nodes))
     check_finite(x, "encoded columns")
+    if columns is None and not abs(x).sum():
+        for each in usable:
+            each.treatment = each.treatment if each.treatment.startswith("left out") else "left out: all 0"
+        return [], None
     return rules, as_tensor(x)
 
 
@@ -171,7 +192,7 @@ def _neighbours(rules: list[Rule], attributes: list[Attribute], k: int, metric: 
 
 # %% ../../nbs/data/read.ipynb #327962fd
 def _node_notes(ids: pa.Array, adjacency: sp.csr_array, attributes: list[Attribute]) -> list[str]:
-    notes = []
+    notes = [f"The ids {remark}."] if (remark := look_alikes(ids)) else []
     for table, nodes in {each.table: each.nodes for each in attributes}.items():
         absent = np.ones(len(ids), bool)
         absent[nodes] = False
@@ -197,7 +218,7 @@ def _column_notes(columns: list[tuple[str, str, str]]) -> list[dict[str, str]]:
 
 # %% ../../nbs/data/read.ipynb #1c55a8da
 def read_graph(
-    graph: Any,  # a path, a DataFrame of edges, a NetworkX graph or a SciPy sparse matrix; with `knn`, vectors
+    graph: Any,  # a path, a DataFrame, a NetworkX graph or a SciPy sparse matrix; with `knn`, vectors
     nodes: Any = None,  # node tables: a path or a DataFrame, or a list of them
     *,
     label: Column | None = None,  # the node column of classes; it is never a feature
@@ -215,7 +236,7 @@ def read_graph(
     metric: str = "cosine",  # for `knn`; or "euclidean"
     columns: list[dict[str, Any]] | None = None,  # another graph's `columns`, to encode this one alike
 ) -> Data:
-    "A `Data` with `ids`, `edge_index`, `columns` and `summary`; and `x`, `edge_weight`, `y` and `classes` if any."
+    "A `Data` with `ids`, `edge_index`, `columns`, `summary` and, if any, `x`, `edge_weight`, `y`, `classes`."
     ignore = (ignore,) if isinstance(ignore, str | int) else tuple(ignore)
     if decimal not in (None, ".", ","):
         raise ValueError(f"--decimal takes '.' or ',', not {decimal!r}")

@@ -20,7 +20,6 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from .columns import ID_LIKE
-from .files import Sheet, filled, form_of, read_delimited, read_workbook
 from sgec.data.graph_files import (
     GraphTables,
     from_matrix,
@@ -39,7 +38,9 @@ from sgec.data.headers import (
     table_of,
     without_comments,
 )
+from .sheets import Sheet, filled, form_of, read_delimited, read_workbook
 from sgec.data.tables import (
+    MISSING,
     NUMBER,
     Column,
     Table,
@@ -48,6 +49,7 @@ from sgec.data.tables import (
     matches,
     name_key,
     no_such_column,
+    numbers_in,
     position_of,
     read_feature_lists,
     read_parquet,
@@ -126,8 +128,10 @@ def end_columns(table: Table, choices: Choices) -> tuple[int, int]:
     pairs = (pair for pair in [*END_NAMES, *product(*zip(*END_NAMES, strict=True))] if set(pair) <= set(keys))
     known = [keys.index(name) for name in next(pairs, ())]
     weight = chosen("weight", choices.weight, table)
-    others = sorted(range(len(keys)), key=lambda i: keys[i] in ("", "id", "unnamed:0", *WEIGHT_NAMES))
-    free = [i for i in dict.fromkeys(known + others) if i not in (*given, weight)]
+    others = sorted(range(len(keys)), key=lambda i: keys[i] in ("", "unnamed:0", *WEIGHT_NAMES))
+    free = [i for i in dict.fromkeys(known + others) if i not in (*given, weight) and keys[i] != "weight"]
+    if len(given) < 2 and len(free) > 2 and keys[free[0]] == "id" and keys[free[2]] not in WEIGHT_NAMES:
+        raise ValueError(f"{table.file}: column 'id' may name edges or nodes; pass --source and --target")
     if len(given) + len(free) < 2:
         raise ValueError(
             f"{table.file} needs two columns, a source and a target; if it has them, see --separator"
@@ -142,9 +146,11 @@ def weight_column(table: Table, ends: tuple[int, int], weight: Column | None, ig
             raise ValueError(f"--weight names a column of ids in {table.file}")
         return position
     rest = [i for i in range(len(table.names)) if i not in (*ends, *ignored)]
-    if table.named:
-        return next((i for name in WEIGHT_NAMES for i in rest if table.keys[i] == name), None)
-    return rest[0] if len(rest) == 1 and matches(table.columns[rest[0]], NUMBER).mean() >= 0.5 else None
+    named = [i for name in WEIGHT_NAMES for i in rest if table.keys[i] == name]
+    for i in named if table.named or len(rest) > 1 else rest:
+        if table.keys[i] == "weight" or 2 * matches(table.columns[i], NUMBER).sum() >= len(table.lines):
+            return i
+    return None
 
 # %% ../../nbs/data/sources.ipynb #9d6ce4ba
 class Sources(NamedTuple):
@@ -186,13 +192,10 @@ def open_sources(graph: Any, nodes: list[Any], choices: Choices, vectors: bool =
             openings[i] = opening_of(each, Clues(id_key, pa.concat_arrays(known), choices.names))
     for i, header in zip(openings, settled(list(openings.values()), choices.header), strict=True):
         found[i] = table_of(openings[i], header)
-    for table in found + [own] * bool(own):
+    found[1:1] = [own] if own else []
+    for table in found:
         table.decimal = choices.decimal
-    return (
-        Sources(None, found, None, False)
-        if vectors
-        else Sources(found[0], [own] * bool(own) + found[1:], own, directed)
-    )
+    return Sources(None, found, None, False) if vectors else Sources(found[0], found[1:], own, directed)
 
 # %% ../../nbs/data/sources.ipynb #a1db3136
 def _distinct(cells: pa.Array) -> bool:
@@ -203,17 +206,19 @@ def _vector_ids(table: Table, skip: int | None) -> int | None:
     cells = table.columns[0]
     if table.keys[0] == "" or (skip != 0 and _distinct(cells) and ID_LIKE.search(table.names[0])):
         return 0
+    for i, column in enumerate(table.columns):
+        text = i != skip and matches(column[:100], f"{NUMBER}|{MISSING}").mean() < 0.5
+        if text and len(pc.unique(column)) > 0.8 * len(column) and (i == 0 or _distinct(column)):
+            return i
     if skip == 0 or len(table.names) == 1:
         return None
-    if matches(cells, f"{NUMBER}|").mean() < 0.5:
-        return 0 if len(pc.unique(cells)) > len(cells) / 2 else None
-    # Without a header, distinct whole numbers are ids if they are too many, or too unlike the rest, for chance.
+    # Without a header, distinct whole numbers are ids if they are many, or unlike the other columns.
     unlike = len(cells) >= 50 or not matches(table.columns[1], r"-?\d*").all()
     return 0 if not table.named and unlike and matches(cells, r"\d+").all() and _distinct(cells) else None
 
 
 def id_column(table: Table, choices: Choices, known: pa.Array | None) -> tuple[int | None, pa.Array]:
-    "The position of the ids, if a column holds them, and the ids. Vectors have no `known` ids to go by."
+    "The position of the ids, if a column holds them, and the ids. Vectors have no `known` ids."
     position = None if choices.id is None or table.unit == "entry" else table.find(choices.id)
     if position is None:
         position = next((table.keys.index(name) for name in ID_NAMES if name in table.keys), None)
@@ -229,7 +234,16 @@ def id_column(table: Table, choices: Choices, known: pa.Array | None) -> tuple[i
     return position, table.columns[position]
 
 
+def _ends_in_totals(table: Table, ids: pa.Array) -> bool:
+    if len(ids) < 3 or table.unit == "entry" or not matches(ids[-1:], r"(grand )?(totals?|sum):?").any():
+        return False
+    columns = (numbers_in(table, i)[0] for i in range(len(table.columns)))
+    return any(values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1]) for values in columns)
+
+
 def check_ids(table: Table, ids: pa.Array) -> None:
+    if _ends_in_totals(table, ids):
+        raise ValueError(f"{table.place(-1)} is a row of totals, not a node; remove it")
     if not filled(ids).all():
         raise ValueError(f"{table.place(filled(ids).argmin())}: the node id is missing")
     codes = np.asarray(ids.dictionary_encode().indices)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Column', 'NUMBER', 'MISSING', 'name_key', 'position_of', 'listed', 'counted', 'matches', 'Table', 'no_such_column',
-           'text_column', 'frame_table', 'read_parquet', 'read_feature_lists', 'numbers_in']
+           'text_column', 'text_columns', 'frame_table', 'read_parquet', 'read_feature_lists', 'numbers_in']
 
 # %% ../../nbs/data/tables.ipynb #9c95c8b0
 import json
@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sgec.data.files import (
+from sgec.data.sheets import (
     MAX_BYTES,
     MAX_CELLS,
     MAX_COLUMNS,
@@ -62,8 +62,9 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
 
 # %% ../../nbs/data/tables.ipynb #0d37cf4e
 def _grammar(point: str, thousands: str) -> str:
+    sign = "([-+−]?[$€£¥]?|[$€£¥][-−])"
     whole = rf"(\d+|[1-9]\d{{0,2}}([{thousands} \xa0\x{{202f}}'’]\d{{3}})+)"
-    return rf"[-+−]?[$€£¥]?({whole}([{point}]\d*)?|[{point}]\d+)(e[-+]?\d+)?[ \xa0]?[%$€£¥]?"
+    return rf"{sign}({whole}([{point}]\d*)?|[{point}]\d+)(e[-+]?\d+)?[ \xa0]?[%$€£¥]?"
 
 
 _GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
@@ -139,6 +140,7 @@ def no_such_column(option: str, column: Column, tables: list[Table]) -> ValueErr
 def text_column(values: Any) -> pa.Array:
     "A series or an array of any type as text that reads back to the same values."
     series = pd.Series(values)
+    series = series.astype(np.float32) if series.dtype == np.float16 else series
     if series.dtype.kind in "iuf":
         numbers = pa.array(
             np.asarray(series) if isinstance(series.dtype, pd.SparseDtype) else series, from_pandas=True
@@ -154,16 +156,14 @@ def text_column(values: Any) -> pa.Array:
     return pc.utf8_trim_whitespace(pa.array(cells, pa.large_string()))
 
 
-def _coordinates(series: pd.Series) -> np.ndarray | None:
-    first = series.iloc[0] if len(series) else None
-    if (
-        not isinstance(first, list | np.ndarray)
-        or not len(first)
-        or not isinstance(first[0], float | np.floating)
-    ):
-        return None
-    with parsing(f"column {series.name!r}", "vectors of one length"):
-        return np.array(series.tolist(), float)
+def text_columns(name: Any, series: pd.Series) -> list[tuple[str, pa.Array]]:
+    "A named series as one column or, if it holds vectors, as one for each coordinate."
+    first, name = series.iloc[0] if len(series) else None, str(name).strip()
+    if isinstance(first, list | np.ndarray) and len(first) and isinstance(first[0], float | np.floating):
+        with parsing(f"column {name!r}", "vectors of one length"):
+            vectors = np.array(series.tolist(), float)
+        return [(f"{name} {i}", text_column(values)) for i, values in enumerate(vectors.T)]
+    return [(name, text_column(series))]
 
 
 def frame_table(frame: pd.DataFrame, file: str) -> Table:
@@ -174,15 +174,8 @@ def frame_table(frame: pd.DataFrame, file: str) -> Table:
         frame = frame.reset_index(allow_duplicates=True)
     if frame.empty:
         raise ValueError(f"{file} is empty")
-    columns: list[tuple[str, Any]] = []
-    for name, series in frame.items():
-        vectors = _coordinates(series)
-        columns += (
-            [(str(name), series)]
-            if vectors is None
-            else [(f"{name} {i}", x) for i, x in enumerate(vectors.T)]
-        )
-    names, cells = [name.strip() for name, _ in columns], [text_column(values) for _, values in columns]
+    columns = [column for name, series in frame.items() for column in text_columns(name, series)]
+    names, cells = [name for name, _ in columns], [cells for _, cells in columns]
     return Table(file, names, cells, np.arange(1, len(frame) + 1), unit="row", index=index)
 
 
@@ -240,7 +233,7 @@ def numbers_in(table: Table, position: int) -> tuple[np.ndarray, np.ndarray]:
     if commas or grouped.any():
         other = _parsed(cells, ",")
         gain = np.isnan(values).sum() - np.isnan(other).sum()
-        differ = np.flatnonzero((abs(values - other) > 0)[rows])
+        differ = np.flatnonzero(((values < other) | (values > other))[rows])
         if gain == 0 and differ.size:
             if table.decimal_mark is None and (commas or table.separator == ";"):
                 cell = table.columns[position][differ[0]].as_py()
