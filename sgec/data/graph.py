@@ -6,8 +6,9 @@
 __all__ = ['Matrix', 'as_array', 'undirected', 'as_matrix', 'check_finite', 'Graph', 'adjacency_of', 'as_graph']
 
 # %% ../../nbs/data/graph.ipynb #b521c889
+import hashlib
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -67,7 +68,7 @@ def undirected(edge_index: Any, num_nodes: int, edge_weight: Any = None) -> sp.c
     return adjacency
 
 # %% ../../nbs/data/graph.ipynb #c715e67e
-Matrix = np.ndarray | sp.csr_array
+Matrix: TypeAlias = np.ndarray | sp.csr_array
 _SPARSE_BELOW = 0.15  # share of non-zero entries
 
 
@@ -106,6 +107,8 @@ class Graph:
 
     adjacency: sp.csr_array  # A: [N, N], symmetric, with an empty diagonal
     x: Matrix  # X: [N, F], finite
+    structural: bool = False  # were the features made from the edges, for want of any?
+    columns: Any = None  # how `read_graph` made the features from a table's columns
 
     @property
     def num_nodes(self) -> int:
@@ -119,6 +122,18 @@ class Graph:
     def edge_index(self) -> torch.Tensor:
         "Each edge in both directions, as PyG lists them."
         return torch.from_numpy(np.stack(self.adjacency.tocoo().coords)).long()
+
+    def digest(self) -> str:
+        "A hash of the edges and the features."
+        digest = hashlib.sha256(str(self.x.shape).encode())
+        for matrix in (self.adjacency, self.x):
+            if isinstance(matrix, np.ndarray):
+                digest.update(matrix.data)
+            else:
+                digest.update(
+                    np.concatenate([matrix.indptr, matrix.indices, matrix.data], dtype=np.float64).data
+                )
+        return digest.hexdigest()
 
 # %% ../../nbs/data/graph.ipynb #0ec87bed
 def adjacency_of(data: Data) -> sp.csr_array:
@@ -138,9 +153,10 @@ def as_graph(data: Data | Graph) -> Graph:
         return data
     adjacency = adjacency_of(data)
     if data.x is None or tuple(np.shape(data.x)[1:]) == (0,):
-        return Graph(adjacency, structural_features(normalise(adjacency), data.get("ids")))
+        x = structural_features(normalise(adjacency), data.get("ids"))
+        return Graph(adjacency, x, structural=True, columns=data.get("columns"))
     x = as_matrix(data.x)
     if x.shape[0] != adjacency.shape[0]:
         raise ValueError(f"the features have {x.shape[0]} rows, but the graph has {adjacency.shape[0]} nodes")
     check_finite(x, "features")
-    return Graph(adjacency, x)
+    return Graph(adjacency, x, columns=data.get("columns"))

@@ -6,7 +6,8 @@
 __all__ = ['Activation', 'Propagation', 'GCNEncoder']
 
 # %% ../../nbs/layers/encoder.ipynb #90fbae72
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -45,8 +46,13 @@ class Propagation:
         return sparse_matmul(block, sparse_matmul(self.x[sources], weight))
 
 # %% ../../nbs/layers/encoder.ipynb #b466ee9d
-Activation = Literal["relu", "prelu", "elu"]
-_ACTIVATIONS = {"relu": nn.ReLU, "prelu": nn.PReLU, "elu": nn.ELU}
+Activation = Literal["relu", "leaky_relu", "prelu", "elu"]
+_ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
+    "relu": nn.ReLU,
+    "leaky_relu": partial(nn.LeakyReLU, 0.25),
+    "prelu": nn.PReLU,
+    "elu": nn.ELU,
+}
 
 
 class GCNEncoder(nn.Module):
@@ -69,6 +75,7 @@ class GCNEncoder(nn.Module):
             nn.Parameter(torch.zeros(out_channels)),
         )
         self.act1, self.act2 = _ACTIVATIONS[act](), _ACTIVATIONS[act]()
+        self.input_scale = nn.Buffer(torch.ones(()))  # a fixed factor on X, saved with the weights
 
     def forward(
         self, x: torch.Tensor, edge_index: torch.Tensor, edge_weight: torch.Tensor | None = None
@@ -76,11 +83,13 @@ class GCNEncoder(nn.Module):
         "Z for every node. As in PyG, messages follow the edges as given."
         index, weights = gcn_norm(edge_index, edge_weight, len(x), dtype=x.dtype)
         operator = torch.sparse_coo_tensor(index.flip(0), weights, (len(x), len(x)), check_invariants=True)
-        hidden = self.act1(torch.sparse.mm(operator, x @ self.weight1) + self.bias1)
+        hidden = self.act1(torch.sparse.mm(operator, x @ self.weight1) * self.input_scale + self.bias1)
         return self.act2(torch.sparse.mm(operator, hidden @ self.weight2) + self.bias2)
 
     def rows(self, propagation: Propagation, nodes: np.ndarray) -> torch.Tensor:
         "Z for `nodes`, computing nothing that they do not need. Internal."
         block, neighbours = propagation.block(nodes)
-        hidden = self.act1(propagation.project(neighbours, self.weight1) + self.bias1)
+        hidden = self.act1(
+            self.bias1.addcmul(propagation.project(neighbours, self.weight1), self.input_scale)
+        )
         return self.act2(torch.addmm(self.bias2, sparse_matmul(block, hidden), self.weight2))
