@@ -19,7 +19,7 @@ setup(
     license="Apache-2.0",
     python_requires=f">={settings['min_python']}",
     packages=find_packages(include=["sgec", "sgec.*"]),
-    package_data={"sgec": ["py.typed", "tuned/*.json"]},
+    package_data={"sgec": ["py.typed", "tuned/*.json", "study/report.html"]},
     install_requires=settings["requirements"].split(),
     extras_require={"notebooks": notebooks, "dev": notebooks + settings["dev_requirements"].split()},
     entry_points={
