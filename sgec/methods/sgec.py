@@ -65,19 +65,35 @@ class SGEC(Estimator):
 
     hidden_channels: Width = 1024  # of the encoder's first layer
     out_channels: Width = 512  # of the embeddings
-    act: Activation = "elu"  # the encoder's activation
+    act: Activation = "leaky_relu"  # the encoder's activation
     row_length: NonNegative = 4.0  # that the features are scaled to; 0 leaves them as they are
-    num_subgraphs: Annotated[int, Field(ge=2)] = 64  # |S|
-    subgraph_size: Annotated[int, Field(ge=1, le=128)] = 10  # k
+    num_subgraphs: Annotated[int, Field(ge=2)] = 32  # |S|
+    subgraph_size: Annotated[int, Field(ge=1, le=128)] = 20  # k
     sage_layers: Annotated[Count, Field(le=16)] = 1  # in the generator
-    initial_log_var: Real = -6.0  # log σ² of the twins before training
-    alpha: Share = 0.9  # α: the weight of W against GW
+    initial_log_var: Real = -7.0  # log σ² of the twins before training
+    alpha: Share = 0.95  # α: the weight of W against GW
     beta: NonNegative = 1e-3  # β: the weight of KL
-    temperature: Positive = 0.5  # τ in the contrast
-    cost_temperature: Positive = 1.0  # τ in the cost between two nodes
+    temperature: Positive = 0.15  # τ in the contrast
+    cost_temperature: Positive = 2.0  # τ in the cost between two nodes
     edge_length: EdgeLength = "cost"  # for GW: that cost, or "hops", which gives it no gradient
-    steps: Count = 60
-    lr: Positive = 2e-4
+    steps: Count = 45
+    lr: Positive = 3e-4
+    weight_decay: NonNegative = 0.02
+
+    search_steps = 60
+    search_space = {
+        "lr": (1e-4, 1.5e-3),
+        "weight_decay": (1e-3, 0.3),
+        "alpha": [0.8, 0.9, 0.95, 0.99],
+        "beta": (1e-5, 0.1),
+        "temperature": (0.03, 1.0),
+        "cost_temperature": (0.7, 8.0),
+        "initial_log_var": [-9.0, -7.0, -5.0, -3.0, -2.0],
+        "subgraph_size": [10, 15, 20, 25],
+        "num_subgraphs": [24, 32, 48],
+        "sage_layers": [1, 2],
+        "out_channels": [512, 1024],
+    }
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -137,7 +137,11 @@ def embed(
         if not resume:
             checkpoint.unlink(missing_ok=True)
         start = time.perf_counter()
-        model.fit(graph, progress=progress, checkpoint=checkpoint)
+        try:
+            model.fit(graph, progress=progress, checkpoint=checkpoint)
+        except FloatingPointError:
+            _clear(work)  # resuming would only diverge again
+            raise
         seconds = time.perf_counter() - start
 
     z = model.transform(graph)

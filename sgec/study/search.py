@@ -108,7 +108,7 @@ def tune(
     def objective(trial: optuna.Trial) -> float:
         settings = _suggest(trial, space) | fixed
         trial.set_user_attr("settings", settings)
-        models = [estimator(**settings | {"seed": 1000 + i}) for i in range(seeds)]
+        models = [estimator(**settings, seed=1000 + i) for i in range(seeds)]
         try:
             curves = [_curve(model, graph, validate, None if i else trial) for i, model in enumerate(models)]
         except FloatingPointError:

@@ -1,0 +1,58 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: run test lint sync lab docs experiments benchmark
+
+run: .venv/.library
+	.venv/bin/sgec run digits
+
+# Two tests run at a time, so each gets one thread.
+test: lint
+	OMP_NUM_THREADS=1 .venv/bin/pytest -n 2 --dist worksteal
+
+lint: .venv/.tools
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+# After editing a notebook: format it, strip its metadata and export it to sgec/.
+sync: .venv/.tools
+	.venv/bin/ruff format .
+	.venv/bin/nbdev_clean
+	.venv/bin/nbdev_export
+
+lab: .venv/.tools
+	.venv/bin/jupyter lab nbs
+
+docs: .venv/.tools
+	@command -v quarto >/dev/null || { echo "make docs needs Quarto on the PATH: https://quarto.org" >&2; exit 1; }
+	.venv/bin/nbdev_docs
+	.venv/bin/nbdev_readme
+
+# These two rewrite results/. They record times, so run them on an idle machine.
+PAPERMILL = .venv/bin/papermill -p budget cpu -p output results
+
+experiments: .venv/.tools
+	.venv/bin/sgec run cora --seeds 10 --json > results/runs/cora.json
+	.venv/bin/sgec run cora --seeds 10 --untuned --json > results/runs/cora_untuned.json
+	.venv/bin/sgec run cora --seeds 3 --protocol sparse --json > results/runs/cora_sparse.json
+	.venv/bin/sgec run cora --seeds 3 --untuned --task link --json > results/runs/cora_link.json
+	.venv/bin/sgec run cora --seeds 3 --untuned --task clustering --json > results/runs/cora_clustering.json
+	.venv/bin/sgec run texas --seeds 3 --untuned --json > results/runs/texas_untuned.json
+	$(PAPERMILL) nbs/experiments/featureless.ipynb .venv/executed.ipynb
+
+benchmark: .venv/.tools
+	$(PAPERMILL) nbs/experiments/benchmark_transport.ipynb .venv/executed.ipynb
+	$(PAPERMILL) nbs/experiments/benchmark_step.ipynb .venv/executed.ipynb
+	$(PAPERMILL) nbs/experiments/benchmark_embed.ipynb .venv/executed.ipynb
+
+# torch goes first, so that no other package chooses its version.
+.venv/.library: settings.ini setup.py
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet torch==2.13.0
+	.venv/bin/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.tools: .venv/.library
+	.venv/bin/python -m pip install --quiet --editable ".[dev]"
+	touch $@

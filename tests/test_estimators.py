@@ -1,0 +1,220 @@
+"""What every method promises, checked on each one in the registry."""
+
+import json
+import random
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from torch_geometric.data import Data
+from torch_geometric.utils import from_networkx, to_undirected
+
+import sgec
+from sgec.methods.registry import METHODS, tuned_settings
+
+SMALL = {"hidden_channels": 16, "out_channels": 8, "steps": 4, "device": "cpu"}
+
+
+@pytest.fixture(params=METHODS)
+def make(request):
+    return lambda **settings: sgec.make_method(request.param, **SMALL | settings)
+
+
+def features(num_nodes, columns=6):
+    return torch.randn(num_nodes, columns, generator=torch.Generator().manual_seed(num_nodes))
+
+
+def graph(network, x=None):
+    return Data(x=features(len(network)) if x is None else x, edge_index=from_networkx(network).edge_index)
+
+
+def karate(**changes):
+    return graph(nx.karate_club_graph()).update(changes)
+
+
+EDGES = karate().edge_index
+AWKWARD = {
+    "one node": graph(nx.empty_graph(1)),
+    "two nodes": graph(nx.path_graph(2)),
+    "no edges": graph(nx.empty_graph(20)),
+    "no edge_index": Data(x=features(5)),
+    "no features": Data(edge_index=EDGES, num_nodes=34),
+    "no features or edges": Data(num_nodes=3),
+    "small components": graph(nx.disjoint_union_all(nx.path_graph(1 + size % 3) for size in range(60))),
+    "star": graph(nx.star_graph(200)),
+    "zero rows": karate(x=features(34) * (torch.arange(34) % 2)[:, None]),
+    "all zeros": karate(x=torch.zeros(34, 6)),
+    "identical rows": karate(x=torch.ones(34, 6)),
+    "integers": karate(x=(10 * features(34)).long()),
+    "booleans": karate(x=features(34) > 0),
+    "float64": karate(x=features(34).double()),
+    "sparse": karate(x=torch.eye(34).to_sparse()),
+    "large values": karate(x=1e6 * features(34)),
+    "tiny values": karate(x=1e-30 * features(34)),
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_graphs_get_finite_embeddings(make, case):
+    z = make().fit_transform(AWKWARD[case])
+    assert (z.shape, z.dtype) == ((AWKWARD[case].num_nodes, 8), torch.float32)
+    assert z.isfinite().all()
+
+
+@pytest.mark.parametrize(
+    "names", [["temperature"], ["cost_temperature"], ["temperature", "cost_temperature"]]
+)
+@pytest.mark.parametrize("case", ["star", "small components", "identical rows", "float64"])
+def test_sgec_survives_low_temperatures(names, case):
+    model = sgec.SGEC(**SMALL | dict.fromkeys(names, 0.01) | {"steps": 20}).fit(AWKWARD[case])
+    assert model.transform(AWKWARD[case]).isfinite().all() and np.isfinite(model.losses_).all()
+
+
+@pytest.mark.parametrize("case", ["no edges", "small components"])
+def test_small_components_are_trained_on(make, case):
+    data = AWKWARD[case]
+    losses = make(steps=40, lr=0.01, weight_decay=0).fit(data).losses_
+    assert np.mean(losses[-5:]) < np.mean(losses[:5])
+
+
+@pytest.mark.parametrize(
+    "edge_index",
+    [
+        EDGES[:, EDGES[0] < EDGES[1]],
+        torch.cat([EDGES, EDGES[:, :40]], dim=1),
+        torch.cat([EDGES, torch.arange(34).repeat(2, 1)], dim=1),
+        EDGES.flip(1).int(),
+    ],
+    ids=["one way", "repeats", "self-loops", "reversed int32"],
+)
+def test_spellings_of_one_graph_give_the_same_embeddings(make, edge_index):
+    assert torch.equal(make().fit_transform(karate(edge_index=edge_index)), make().fit_transform(karate()))
+
+
+def test_weights_count_and_their_unit_does_not(make):
+    one_way = EDGES[:, EDGES[0] < EDGES[1]]
+    edge_index, weights = to_undirected(one_way, 1 + torch.arange(78.0) % 5)
+    z, scaled = (
+        make().fit_transform(karate(edge_index=edge_index, edge_weight=u * weights)) for u in (1, 64)
+    )
+    assert torch.equal(z, scaled)
+    assert not torch.allclose(z, make().fit_transform(karate()), atol=1e-3)
+
+
+def test_only_the_seed_decides_the_embeddings(make):
+    first = make(seed=3).fit_transform(karate())
+    torch.manual_seed(99), np.random.seed(99), random.seed(99)
+    again = make(seed=3).fit_transform(karate(y=torch.arange(34) % 2), on_step=lambda *_: torch.rand(5))
+    assert torch.equal(first, again)
+    assert not torch.equal(first, make(seed=4).fit_transform(karate()))
+
+
+def test_two_threads_repeat_too(make):
+    data, threads = graph(nx.barabasi_albert_graph(500, 3, seed=0)), torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        first, again = (make(hidden_channels=128, out_channels=128).fit_transform(data) for _ in range(2))
+    finally:
+        torch.set_num_threads(threads)
+    assert torch.equal(first, again)
+
+
+def test_fit_leaves_the_data_and_the_random_state_alone(make):
+    data = karate(edge_index=EDGES[:, ::3].clone(), edge_weight=torch.rand(52))
+    before = data.clone()
+    states = torch.get_rng_state(), np.random.get_state()[1].copy(), random.getstate()
+    make().fit_transform(data)
+    assert torch.equal(states[0], torch.get_rng_state())
+    assert np.array_equal(states[1], np.random.get_state()[1]) and states[2] == random.getstate()
+    assert set(data.keys()) == set(before.keys())
+    assert all(torch.equal(data[name], value) for name, value in before)
+
+
+def test_fit_starts_afresh(make):
+    model = make()
+    assert model.fit(graph(nx.star_graph(9), features(10, 3))) is model
+    assert torch.equal(model.fit_transform(karate()), clone(model).fit_transform(karate()))
+
+
+def test_fit_works_where_gradients_are_off(make):
+    with torch.no_grad():
+        z = make().fit_transform(karate())
+    assert torch.equal(z, make().fit_transform(karate()))
+
+
+def test_an_unseen_graph_is_embedded_whatever_the_order_of_its_nodes(make):
+    model, unseen = make().fit(karate()), graph(nx.barabasi_albert_graph(50, 2, seed=1))
+    order = torch.randperm(50, generator=torch.Generator().manual_seed(0))
+    renumbered = Data(x=unseen.x[order], edge_index=order.argsort()[unseen.edge_index])
+    torch.testing.assert_close(model.transform(renumbered), model.transform(unseen)[order])
+
+
+def test_a_saved_model_embeds_alike(make, tmp_path):
+    model = make().fit(karate())
+    model.save(tmp_path / "model")
+    assert torch.equal(
+        sgec.load_model(tmp_path / "model", "cpu").transform(karate()), model.transform(karate())
+    )
+
+
+@pytest.mark.parametrize(
+    "data, cause",
+    [
+        (karate(x=features(34).index_fill(0, torch.tensor(7), torch.nan)), "NaN at node 7"),
+        (karate(x=1e300 * features(34).double()), "too large for float32"),
+        (karate(edge_index=EDGES + 1), "out of range: it names node 34"),
+        (karate(edge_index=EDGES - 1), "out of range: it names node -1"),
+        (karate(edge_index=EDGES.T), r"shape \[2, edges\]"),
+        (karate(edge_weight=-torch.ones(156)), "not negative"),
+        (Data(x=torch.empty(0, 3)), "no nodes"),
+    ],
+)
+def test_bad_graphs_name_the_cause(make, data, cause):
+    with pytest.raises(ValueError, match=cause):
+        make().fit(data)
+
+
+@pytest.mark.parametrize(
+    "settings, cause",
+    [
+        ({"lr": 0}, "lr should be greater than 0"),
+        ({"lr": "nan"}, "lr should be a finite number"),
+        ({"steps": 2.5}, "steps should be a valid integer"),
+        ({"seed": -1}, "seed should be greater"),
+        ({"stepz": 2}, "unknown setting 'stepz' .did you mean steps"),
+        ({"device": "abacus"}, "device 'abacus' is not available"),
+    ],
+)
+def test_bad_settings_name_the_cause(make, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        make(**settings).fit(karate())
+
+
+def test_a_diverging_loss_is_reported_and_leaves_no_model(make):
+    model = make(lr=1e20, steps=20)
+    with pytest.raises(FloatingPointError, match=r"loss stopped being finite at step \d+"):
+        model.fit(karate())
+    with pytest.raises(NotFittedError):
+        model.transform(karate())
+
+
+def test_transform_refuses_other_features(make):
+    with pytest.raises(ValueError, match="trained on 6 features, but this graph has 5"):
+        make().fit(karate()).transform(karate(x=features(34, 5)))
+
+
+def test_sgec_uses_every_term_by_default_and_when_tuned():
+    for model in (sgec.SGEC(), sgec.make_method("sgec", dataset="cora")):
+        assert 0 < model.alpha < 1 and model.beta > 0
+
+
+def test_shipped_settings_are_the_best_of_their_recorded_search():
+    records = list(Path(__file__).parents[1].glob("results/search/*.json"))
+    assert records
+    for record in (json.loads(path.read_bytes()) for path in records):
+        best = max(record["trials"], key=lambda trial: trial["validation"] or 0)
+        assert tuned_settings(record["method"], record["dataset"]) == best["settings"]
