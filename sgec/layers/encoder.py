@@ -61,9 +61,9 @@ class GCNEncoder(nn.Module):
     def __init__(
         self,
         in_channels: int,  # columns of X
-        hidden_channels: int = 512,
+        hidden_channels: int = 1024,
         out_channels: int = 512,  # columns of Z
-        act: Activation = "relu",  # φ
+        act: Activation = "leaky_relu",  # φ
     ) -> None:
         super().__init__()
         if act not in _ACTIVATIONS:

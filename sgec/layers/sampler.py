@@ -79,7 +79,7 @@ class SubgraphSampler:
         self,
         edge_index: torch.Tensor,  # `[2, edges]`; subgraphs are returned on its device
         num_nodes: int,
-        subgraph_size: int = 15,  # k
+        subgraph_size: int = 20,  # k
     ) -> None:
         if subgraph_size < 1:
             raise ValueError(f"subgraph_size must be at least 1, not {subgraph_size}")

@@ -43,7 +43,7 @@ class Checkpoint:
 
     path: Path
     run: str  # a digest of the graph and the settings
-    interval: float = 2.0  # least seconds between two saves
+    interval: float = 10.0  # least seconds between two saves
 
     def save(self, objective: nn.Module, optimiser: torch.optim.Optimizer, losses: list[float]) -> None:
         tensors = {f"weights/{name}": value for name, value in objective.state_dict().items()}

@@ -9,6 +9,7 @@ __all__ = ['check_output', 'embed']
 import hashlib
 import json
 import shutil
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -145,6 +146,8 @@ def embed(
         seconds = time.perf_counter() - start
 
     z = model.transform(graph)
+    if progress:
+        print("Scoring beside the controls, and drawing the report…", file=sys.stderr)
     scores, groups, kind = _assess(model, data, graph, z, seed)
     about = {"method": model.name, "seed": seed, "settings": model.settings_, "dimensions": z.shape[1]}
     metrics = (
