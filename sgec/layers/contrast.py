@@ -65,9 +65,9 @@ class TransportContrast(nn.Module):
 
     def __init__(
         self,
-        alpha: float = 0.95,  # α; at 0 or 1 the unused distance is not computed
-        temperature: float = 0.15,  # τ
-        cost_temperature: float = 2.0,  # τ_c
+        alpha: float = 0.99,  # α; at 0 or 1 the unused distance is not computed
+        temperature: float = 0.3,  # τ
+        cost_temperature: float = 1.0,  # τ_c
         edge_length: EdgeLength = "cost",  # for GW: c(z_p, z_q), or 1
     ) -> None:
         super().__init__()

@@ -46,6 +46,11 @@ class Propagation:
         return sparse_matmul(block, sparse_matmul(self.x[sources], weight))
 
 # %% ../../nbs/layers/encoder.ipynb #b466ee9d
+def _initial_weight(rows: int, columns: int) -> nn.Parameter:
+    gain = (2 * max(rows, columns) / (rows + columns)) ** 0.5
+    return nn.Parameter(nn.init.orthogonal_(torch.empty(rows, columns), gain))
+
+# %% ../../nbs/layers/encoder.ipynb #4311ee48
 Activation = Literal["relu", "leaky_relu", "prelu", "elu"]
 _ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
     "relu": nn.ReLU,
@@ -68,8 +73,8 @@ class GCNEncoder(nn.Module):
         super().__init__()
         if act not in _ACTIVATIONS:
             raise ValueError(f"act must be one of {', '.join(_ACTIVATIONS)}, not {act!r}")
-        self.weight1 = nn.Parameter(nn.init.xavier_uniform_(torch.empty(in_channels, hidden_channels)))
-        self.weight2 = nn.Parameter(nn.init.xavier_uniform_(torch.empty(hidden_channels, out_channels)))
+        self.weight1 = _initial_weight(in_channels, hidden_channels)
+        self.weight2 = _initial_weight(hidden_channels, out_channels)
         self.bias1, self.bias2 = (
             nn.Parameter(torch.zeros(hidden_channels)),
             nn.Parameter(torch.zeros(out_channels)),

@@ -30,7 +30,7 @@ class SGE(nn.Module):
         self,
         channels: int,  # width of the embeddings
         num_layers: int = 1,  # GraphSAGE layers
-        initial_log_var: float = -7.0,  # log σ² before training
+        initial_log_var: float = -3.0,  # log σ² before training
     ) -> None:
         super().__init__()
         self.sage = nn.ModuleList(DenseSAGEConv(channels, channels) for _ in range(num_layers))

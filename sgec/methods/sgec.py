@@ -67,32 +67,30 @@ class SGEC(Estimator):
     out_channels: Width = 512  # of the embeddings
     act: Activation = "leaky_relu"  # the encoder's activation
     row_length: NonNegative = 4.0  # that the features are scaled to; 0 leaves them as they are
-    num_subgraphs: Annotated[int, Field(ge=2)] = 32  # |S|
+    num_subgraphs: Annotated[int, Field(ge=2)] = 40  # |S|
     subgraph_size: Annotated[int, Field(ge=1, le=128)] = 20  # k
     sage_layers: Annotated[Count, Field(le=16)] = 1  # in the generator
-    initial_log_var: Real = -7.0  # log σ² of the twins before training
-    alpha: Share = 0.95  # α: the weight of W against GW
-    beta: NonNegative = 1e-3  # β: the weight of KL
-    temperature: Positive = 0.15  # τ in the contrast
-    cost_temperature: Positive = 2.0  # τ in the cost between two nodes
+    initial_log_var: Real = -3.0  # log σ² of the twins before training
+    alpha: Share = 0.99  # α: the weight of W against GW
+    beta: NonNegative = 0.02  # β: the weight of KL
+    temperature: Positive = 0.3  # τ in the contrast
+    cost_temperature: Positive = 1.0  # τ in the cost between two nodes
     edge_length: EdgeLength = "cost"  # for GW: that cost, or "hops", which gives it no gradient
-    steps: Count = 45
-    lr: Positive = 3e-4
-    weight_decay: NonNegative = 0.02
+    steps: Count = 24
+    lr: Positive = 8e-4
+    weight_decay: NonNegative = 0.1
 
-    search_steps = 60
+    search_steps = 35
     search_space = {
-        "lr": (1e-4, 1.5e-3),
-        "weight_decay": (1e-3, 0.3),
-        "alpha": [0.8, 0.9, 0.95, 0.99],
-        "beta": (1e-5, 0.1),
-        "temperature": (0.03, 1.0),
-        "cost_temperature": (0.7, 8.0),
-        "initial_log_var": [-9.0, -7.0, -5.0, -3.0, -2.0],
-        "subgraph_size": [10, 15, 20, 25],
-        "num_subgraphs": [24, 32, 48],
-        "sage_layers": [1, 2],
-        "out_channels": [512, 1024],
+        "lr": (3e-4, 1.5e-3),
+        "weight_decay": (0.02, 0.4),
+        "alpha": [0.9, 0.97, 0.99],
+        "beta": (1e-4, 0.1),
+        "temperature": (0.15, 1.0),
+        "cost_temperature": (0.5, 2.0),
+        "initial_log_var": [-5.0, -3.0, -2.0, -1.0],
+        "subgraph_size": [10, 15, 20],
+        "num_subgraphs": [32, 40, 56],
     }
 
     def __post_init__(self) -> None:
