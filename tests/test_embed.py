@@ -15,7 +15,8 @@ import pytest
 import sgec
 from sgec.cli import main
 
-SMALL = [f"--set={setting}" for setting in ("hidden_channels=16", "out_channels=8", "steps=6", "device=cpu")]
+SETTINGS = {"hidden_channels": 16, "out_channels": 8, "num_subgraphs": 8, "steps": 6, "device": "cpu"}
+SMALL = [f"--set={name}={value}" for name, value in SETTINGS.items()]
 OUTPUTS = {"embeddings.csv", "embeddings.parquet", "metrics.json", "model", "report.html"}
 ODD_IDS = ["007", "NA", "1e5", "Zoë, jr.", "=1+1", "<script>alert(1)</script>"]
 IDS = ODD_IDS + [f"n{number}" for number in range(54)]
@@ -59,7 +60,7 @@ def test_outputs_match_python_and_keep_text_as_text():
     assert sorted(os.listdir()) == ["edges.csv", "nodes.csv", "out"]
 
     data = sgec.read_graph("edges.csv", "nodes.csv", label="team")
-    z = sgec.SGEC(hidden_channels=16, out_channels=8, steps=6, device="cpu").fit_transform(data)
+    z = sgec.SGEC(**SETTINGS).fit_transform(data)
     assert list(vectors().index) == data.ids and set(data.ids) == set(IDS)
     assert np.array_equal(vectors(), z)
     metrics = json.loads(Path("out/metrics.json").read_bytes())

@@ -16,7 +16,7 @@ from torch_geometric.utils import from_networkx, to_undirected
 import sgec
 from sgec.methods.registry import METHODS, tuned_settings
 
-SMALL = {"hidden_channels": 16, "out_channels": 8, "steps": 4, "device": "cpu"}
+SMALL = {"hidden_channels": 16, "out_channels": 8, "num_subgraphs": 12, "steps": 4, "device": "cpu"}
 
 
 @pytest.fixture(params=METHODS)
