@@ -26,6 +26,8 @@ lab: .venv/.tools
 
 docs: .venv/.tools
 	@command -v quarto >/dev/null || { echo "make docs needs Quarto on the PATH: https://quarto.org" >&2; exit 1; }
+	.venv/bin/jupyter execute --inplace nbs/results.ipynb nbs/index.ipynb
+	.venv/bin/nbdev_clean
 	.venv/bin/nbdev_docs
 	.venv/bin/nbdev_readme
 

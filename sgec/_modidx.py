@@ -285,6 +285,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'sgec.layers.sampler.Subgraphs': ('layers/sampler.html#subgraphs', 'sgec/layers/sampler.py'),
                                      'sgec.layers.sampler._add_neighbours': ( 'layers/sampler.html#_add_neighbours',
                                                                               'sgec/layers/sampler.py'),
+                                     'sgec.layers.sampler._indices': ('layers/sampler.html#_indices', 'sgec/layers/sampler.py'),
                                      'sgec.layers.sampler._search': ('layers/sampler.html#_search', 'sgec/layers/sampler.py'),
                                      'sgec.layers.sampler.fill_slots': ('layers/sampler.html#fill_slots', 'sgec/layers/sampler.py')},
             'sgec.layers.sge': { 'sgec.layers.sge.SGE': ('layers/sge.html#sge', 'sgec/layers/sge.py'),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from sklearn.base import clone
@@ -140,8 +141,9 @@ def test_fit_starts_afresh(make):
     assert torch.equal(model.fit_transform(karate()), clone(model).fit_transform(karate()))
 
 
-def test_fit_works_where_gradients_are_off(make):
-    with torch.no_grad():
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_fit_works_where_gradients_are_off(make, mode):
+    with mode():
         z = make().fit_transform(karate())
     assert torch.equal(z, make().fit_transform(karate()))
 
@@ -171,6 +173,7 @@ def test_a_saved_model_embeds_alike(make, tmp_path):
         (karate(edge_index=EDGES.T), r"shape \[2, edges\]"),
         (karate(edge_weight=-torch.ones(156)), "not negative"),
         (Data(x=torch.empty(0, 3)), "no nodes"),
+        (Data(x=features(3), adj_t=torch.ones(3, 3).to_sparse()), "must be in edge_index"),
     ],
 )
 def test_bad_graphs_name_the_cause(make, data, cause):
@@ -205,6 +208,28 @@ def test_a_diverging_loss_is_reported_and_leaves_no_model(make):
 def test_transform_refuses_other_features(make):
     with pytest.raises(ValueError, match="trained on 6 features, but this graph has 5"):
         make().fit(karate()).transform(karate(x=features(34, 5)))
+
+
+def test_transform_refuses_columns_that_were_encoded_afresh(make, tmp_path):
+    edges = pd.DataFrame({"source": list("abc"), "target": list("bcd")})
+    old, new = (pd.DataFrame({"id": list("abcd"), "age": [1.5, 2.5, 4.5, last]}) for last in (7.5, 90.5))
+    make().fit(sgec.read_graph(edges, nodes=old)).save(tmp_path / "model")
+    model = sgec.load_model(tmp_path / "model", "cpu")
+    assert len(model.transform(sgec.read_graph(edges, nodes=old))) == 4
+    assert len(model.transform(sgec.read_graph(edges, nodes=new, columns=model.columns_))) == 4
+    with pytest.raises(ValueError, match=r"columns=model\.columns_"):
+        model.transform(sgec.read_graph(edges, nodes=new))
+
+
+def test_a_model_can_be_saved_during_training(make, tmp_path):
+    model = make()
+    model.fit(karate(), on_step=lambda step, _: model.save(tmp_path / str(step)))
+    halfway = sgec.load_model(tmp_path / "2", "cpu")
+    assert torch.equal(halfway.transform(karate()), make(steps=2).fit_transform(karate()))
+
+
+def test_evaluate_counts_seeds_from_the_methods_own(make):
+    assert sgec.evaluate(make(seed=5), karate(), "link", seeds=2)["seeds"] == [5, 6]
 
 
 def test_sgec_uses_every_term_by_default_and_when_tuned():

@@ -144,6 +144,8 @@ def adjacency_of(data: Data) -> sp.csr_array:
         )
     if not data.num_nodes:
         raise ValueError("the graph has no nodes")
+    if data.edge_index is None and ("adj_t" in data or "adj" in data):
+        raise ValueError("the edges must be in edge_index, not in adj_t or adj")
     return undirected(data.edge_index, data.num_nodes, data.edge_weight)
 
 # %% ../../nbs/data/graph.ipynb #7f5dcb58

@@ -40,7 +40,9 @@ def labels_of(data: Data) -> np.ndarray:
 def _fixed_splits(data: Data, labels: np.ndarray) -> list[Split]:
     names = ("train_mask", "val_mask", "test_mask")
     if any(name not in data or len(data[name]) != len(labels) for name in names):
-        raise ValueError(f"a fixed split needs {', '.join(names)}, each with a row per node")
+        raise ValueError(
+            f"a fixed split needs {', '.join(names)}, each with a row per node: or use the sparse protocol"
+        )
     columns = [as_array(data[name]).astype(bool).reshape(len(labels), -1) for name in names]
     masks = np.stack(np.broadcast_arrays(*columns)) & (labels >= 0)[:, None]
     if (masks.sum(0) > 1).any():

@@ -65,6 +65,7 @@ class TransportContrast(nn.Module):
 
     def __init__(
         self,
+        *,
         alpha: float = 0.99,  # α; at 0 or 1 the unused distance is not computed
         temperature: float = 0.3,  # τ
         cost_temperature: float = 1.0,  # τ_c
@@ -85,7 +86,7 @@ class TransportContrast(nn.Module):
         z: torch.Tensor,  # the subgraphs' embeddings: `[S, k, channels]`
         twin: torch.Tensor,  # their twins', likewise
         adj: torch.Tensor,  # the edges of both, connected: `[S, k, k]`
-        mask: torch.Tensor | None = None,  # the sampler's, where nodes repeat: `[S, k]`
+        mask: torch.Tensor,  # the sampler's, where nodes repeat: `[S, k]`
     ) -> torch.Tensor:
         count, both = len(z), directions(torch.cat([z, twin]))
         if not both.sum().isfinite():
@@ -97,7 +98,7 @@ class TransportContrast(nn.Module):
         if self.alpha < 1:
             costs = node_cost(both @ both.mT, self.cost_temperature)
             lengths = costs if self.edge_length == "cost" else torch.ones_like(costs)
-            d = path_lengths(lengths, adj.repeat(2, 1, 1), None if mask is None else mask.repeat(2, 1))
+            d = path_lengths(lengths, adj.repeat(2, 1, 1), mask.bool().repeat(2, 1))
             gw = gromov_wasserstein(d[:count, None], d[None], thorough=False)
             loss = loss + (1 - self.alpha) * info_nce(gw, self.temperature)
         return loss

@@ -16,4 +16,4 @@ def gaussian_kl(
 ) -> torch.Tensor:
     "Twice the divergence of N(μ, σ²) from N(0, I), summed over channels and averaged over nodes."
     per_node = (mu.square() + log_var.exp() - log_var).sum(-1) - mu.shape[-1]
-    return (per_node if mask is None else per_node[mask]).mean()
+    return (per_node if mask is None else per_node[mask.bool()]).mean()

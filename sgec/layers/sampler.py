@@ -72,6 +72,16 @@ def _search(
     return nodes, adj, sizes
 
 # %% ../../nbs/layers/sampler.ipynb #5c75a35d
+def _indices(centres: torch.Tensor, num_nodes: int) -> np.ndarray:
+    if centres.dtype == torch.bool and centres.shape == (num_nodes,):
+        return np.flatnonzero(centres.numpy())
+    if centres.ndim != 1 or centres.dtype == torch.bool or centres.is_floating_point():
+        raise ValueError("centres must be an int, a vector of node indices, or a mask with an entry per node")
+    if ((centres < 0) | (centres >= num_nodes)).any():
+        raise ValueError(f"a centre is out of range for a graph of {num_nodes} nodes")
+    return centres.long().contiguous().numpy()
+
+# %% ../../nbs/layers/sampler.ipynb #0650b998
 class SubgraphSampler:
     "Draws breadth-first subgraphs, from torch's random state. Edges count in both directions."
 
@@ -89,15 +99,13 @@ class SubgraphSampler:
 
     def __call__(
         self,
-        centres: int | torch.Tensor,  # the centres, or how many distinct ones to draw (at most all nodes)
+        centres: int | torch.Tensor,  # their indices or mask, or how many to draw (at most all nodes)
     ) -> Subgraphs:
         rng = np.random.default_rng(int(torch.randint(2**62, (), device="cpu")))
         if isinstance(centres, int | np.integer):
             starts = rng.choice(self.num_nodes, min(centres, self.num_nodes), replace=False)
         else:
-            starts = torch.as_tensor(centres).cpu().long().flatten().numpy()
-        if ((starts < 0) | (starts >= self.num_nodes)).any():
-            raise ValueError(f"a centre is out of range for a graph of {self.num_nodes} nodes")
+            starts = _indices(torch.as_tensor(centres).cpu(), self.num_nodes)
         found = _search(self.indptr, self.indices, starts, self.subgraph_size, rng)
         nodes, adj, sizes = (torch.from_numpy(part).to(self.device) for part in found)
         mask = torch.arange(self.subgraph_size, device=self.device) < sizes[:, None]

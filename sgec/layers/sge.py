@@ -29,6 +29,7 @@ class SGE(nn.Module):
     def __init__(
         self,
         channels: int,  # width of the embeddings
+        *,
         num_layers: int = 1,  # GraphSAGE layers
         initial_log_var: float = -3.0,  # log σ² before training
     ) -> None:

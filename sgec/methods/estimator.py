@@ -66,6 +66,7 @@ def run_digest(method: str, settings: dict[str, Any], graph: Graph) -> str:
 class Estimator(Method):
     "Learns node embeddings without labels."
 
+    @torch.inference_mode(False)
     def fit(
         self,
         data: Data | Graph,  # edges are symmetrised and merged; labels are ignored
@@ -99,6 +100,7 @@ class Estimator(Method):
                 on_step(step, loss)
 
         self.encoder_, self.settings_ = encoder, settings
+        self.losses_: list[float] = []
         self.num_features_, self.structural_, self.columns_ = (
             graph.num_features,
             graph.structural,
@@ -121,10 +123,16 @@ class Estimator(Method):
             theirs = "none" if graph.structural else graph.num_features
             ours = "a graph without" if self.structural_ else self.num_features_
             raise ValueError(f"the model was trained on {ours} features, but this graph has {theirs}")
+        if graph.columns and self.columns_ and graph.columns != self.columns_:
+            raise ValueError(
+                "this graph's columns were encoded otherwise than in training: "
+                "read it with read_graph(..., columns=model.columns_)"
+            )
         with torch.no_grad():
-            z = type(self)(**self.settings_)._embed(self.encoder_.to(device).eval(), graph, device).cpu()
+            z = type(self)(**self.settings_)._embed(self.encoder_.to(device).eval(), graph, device)
+        z = z.float().cpu()
         if not z.isfinite().all():
-            raise FloatingPointError("the embeddings are not finite: lower lr, or scale the features down")
+            raise FloatingPointError("the embeddings are not finite: lower lr, or look for extreme features")
         return z
 
     def fit_transform(self, data: Data | Graph, **options: Any) -> torch.Tensor:

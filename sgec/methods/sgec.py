@@ -31,9 +31,14 @@ class SubgraphContrast(nn.Module):
         super().__init__()
         self.settings, self.encoder, self.propagation = settings, encoder, Propagation(graph, device)
         self.sampler = SubgraphSampler(graph.edge_index, graph.num_nodes, settings.subgraph_size)
-        self.generator = SGE(settings.out_channels, settings.sage_layers, settings.initial_log_var)
+        self.generator = SGE(
+            settings.out_channels, num_layers=settings.sage_layers, initial_log_var=settings.initial_log_var
+        )
         self.contrast = TransportContrast(
-            settings.alpha, settings.temperature, settings.cost_temperature, settings.edge_length
+            alpha=settings.alpha,
+            temperature=settings.temperature,
+            cost_temperature=settings.cost_temperature,
+            edge_length=settings.edge_length,
         )
 
     def forward(self) -> torch.Tensor:
@@ -67,10 +72,10 @@ class SGEC(Estimator):
     out_channels: Width = 512  # of the embeddings
     act: Activation = "leaky_relu"  # the encoder's activation
     row_length: NonNegative = 4.0  # that the features are scaled to; 0 leaves them as they are
-    num_subgraphs: Annotated[int, Field(ge=2)] = 40  # |S|
+    num_subgraphs: Annotated[int, Field(ge=2, le=2048)] = 40  # |S|
     subgraph_size: Annotated[int, Field(ge=1, le=128)] = 20  # k
     sage_layers: Annotated[Count, Field(le=16)] = 1  # in the generator
-    initial_log_var: Real = -3.0  # log σ² of the twins before training
+    initial_log_var: Annotated[Real, Field(ge=-30, le=10)] = -3.0  # log σ² of the twins before training
     alpha: Share = 0.99  # α: the weight of W against GW
     beta: NonNegative = 0.02  # β: the weight of KL
     temperature: Positive = 0.3  # τ in the contrast
@@ -80,7 +85,7 @@ class SGEC(Estimator):
     lr: Positive = 8e-4
     weight_decay: NonNegative = 0.1
 
-    search_steps = 35
+    search_steps = 40
     search_space = {
         "lr": (3e-4, 1.5e-3),
         "weight_decay": (0.02, 0.4),

@@ -93,7 +93,7 @@ def train(
         with seeded(seed, step, device), torch.enable_grad():
             loss = objective.train()()
             if not loss.isfinite():
-                advice = "lower lr, or scale the features down"
+                advice = "lower lr" if step > 1 else "a setting or a feature is too extreme"
                 raise FloatingPointError(
                     f"the loss stopped being finite at step {step} ({loss.item()}): {advice}"
                 )

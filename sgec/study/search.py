@@ -72,6 +72,8 @@ def _open_study(name: str, journal: Path | None, prune: bool) -> optuna.Study:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     storage = None
     if journal:
+        if journal.exists() and not b'{"op_code"'.startswith(journal.read_bytes()[:10]):
+            raise ValueError(f"{journal} is not the journal of a search: name another file")
         journal.parent.mkdir(parents=True, exist_ok=True)
         storage = JournalStorage(JournalFileBackend(str(journal), JournalFileOpenLock(str(journal))))
     pruner = optuna.pruners.MedianPruner() if prune else optuna.pruners.NopPruner()

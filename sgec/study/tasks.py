@@ -97,11 +97,13 @@ def evaluate(
     task: str = "classification",  # or "link", or "clustering"
     *,
     protocol: str | None = None,  # for classification: public, geom, dense or sparse
-    seeds: Iterable[int] | None = None,  # by default, the method's own
+    seeds: int | Iterable[int] | None = None,  # or how many, counting from the method's own
     progress: bool = False,  # show bars on standard error
 ) -> dict[str, Any]:
     "Train and score `method` once per seed, beside the controls. Returns what `sgec run --json` prints."
-    seeds = [int(seed) for seed in ([method.seed] if seeds is None else seeds)]
+    if not isinstance(seeds, Iterable):
+        seeds = range(int(method.seed), int(method.seed) + (1 if seeds is None else seeds))
+    seeds = [int(seed) for seed in seeds]
     if task not in TASKS:
         raise ValueError(f"unknown task {task!r}: choose from {', '.join(TASKS)}")
     if protocol and task != "classification":

@@ -22,4 +22,4 @@ def wasserstein(
 ) -> torch.Tensor:  # W: `[...]`
     "The exact transport cost between two sets of k points of equal mass. Differentiable in `cost`."
     match = optimal_match(cost)
-    return cost.gather(-1, match[..., None]).sum((-2, -1)) / cost.shape[-1]
+    return (1.0 * cost.gather(-1, match[..., None])).mean((-2, -1))  # integers have no mean
