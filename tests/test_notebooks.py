@@ -60,6 +60,13 @@ def test_notebooks_are_clean(copy):
     assert not changed, "run make sync"
 
 
+def test_stored_outputs_hold_no_warnings():
+    """They would put the author's paths on the site."""
+    for path in NOTEBOOKS:
+        cells = json.loads((ROOT / path).read_bytes())["cells"]
+        assert all(out.get("name") != "stderr" for cell in cells for out in cell.get("outputs", [])), path
+
+
 def test_experiments_keep_their_parameters_tag():
     experiments = [path for path in NOTEBOOKS if path.parent.name == "experiments"]
     assert experiments
