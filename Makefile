@@ -29,7 +29,6 @@ docs: .venv/.tools
 	.venv/bin/jupyter execute --inplace nbs/results.ipynb nbs/index.ipynb
 	.venv/bin/nbdev_clean
 	.venv/bin/nbdev_docs
-	.venv/bin/nbdev_readme
 
 # These two rewrite results/. They record times, so run them on an idle machine.
 PAPERMILL = .venv/bin/papermill -p budget cpu -p output results

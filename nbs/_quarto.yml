@@ -2,6 +2,8 @@ project:
   type: website
   output-dir: _docs
 
+filters: [links.lua]
+
 format:
   html:
     theme: cosmo

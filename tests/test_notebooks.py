@@ -67,6 +67,13 @@ def test_stored_outputs_hold_no_warnings():
         assert all(out.get("name") != "stderr" for cell in cells for out in cell.get("outputs", [])), path
 
 
+def test_first_cell_holds_only_a_title_and_a_summary():
+    """nbdev leaves the rest of that cell off the site."""
+    for path in NOTEBOOKS:
+        lines = json.loads((ROOT / path).read_bytes())["cells"][0]["source"]
+        assert [line[:2] for line in lines] == ["# ", "\n", "> "], path
+
+
 def test_experiments_keep_their_parameters_tag():
     experiments = [path for path in NOTEBOOKS if path.parent.name == "experiments"]
     assert experiments
