@@ -6,7 +6,7 @@
 __all__ = ['MAX_CATEGORIES', 'MAX_FEATURES', 'Rule', 'ID_LIKE', 'Scaled', 'Indicators', 'checked_encoding', 'Attribute',
            'attributes_of', 'name_apart', 'look_alikes', 'natural_order', 'fit_encoding', 'encode', 'check_fit']
 
-# %% ../../nbs/data/columns.ipynb #df4128c6
+# %% ../../nbs/data/columns.ipynb #ac619b16
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,12 +22,14 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 from .sheets import check_limit, filled
 from .tables import Table, counted, listed, matches, name_key, numbers_in
 
-# %% ../../nbs/data/columns.ipynb #584d2a3b
+# %% ../../nbs/data/columns.ipynb #0bd94c9a
 MAX_CATEGORIES = 1_000  # in one column; with more it is left out
 MAX_FEATURES = 200_000
 
 
 class Scaled(BaseModel, extra="forbid", strict=True):
+    "A column of numbers, as one centred and scaled feature."
+
     kind: Literal["number"] = "number"
     name: str
     centre: FiniteFloat
@@ -35,6 +37,8 @@ class Scaled(BaseModel, extra="forbid", strict=True):
 
 
 class Indicators(BaseModel, extra="forbid", strict=True):
+    "A column of categories or lists, as one feature per value."
+
     kind: Literal["category", "list"]
     name: str
     values: Annotated[list[str], Field(min_length=1)]
@@ -56,7 +60,7 @@ def checked_encoding(columns: Any) -> list[Rule]:
         raise ValueError("the model's column encoding is damaged: a column or a category is repeated")
     return rules
 
-# %% ../../nbs/data/columns.ipynb #aad4c083
+# %% ../../nbs/data/columns.ipynb #3d163049
 @dataclass(eq=False)
 class Attribute:
     "One column of a node table."
@@ -118,7 +122,7 @@ def natural_order(texts: Iterable[str]) -> list[str]:
     digits = re.compile("[0-9]+")
     return sorted(sorted(texts), key=lambda text: digits.sub(by_length, text))
 
-# %% ../../nbs/data/columns.ipynb #8063b8a8
+# %% ../../nbs/data/columns.ipynb #a9c868c7
 ID_LIKE = re.compile(r"((?i:(^|[\W_])(id|uuid|zip)|^(index|modularity.class|unnamed: 0))|[a-z]I[dD])$")
 
 
@@ -152,7 +156,7 @@ def _fit_categories(name: str, cells: pa.Array) -> tuple[Rule | None, str]:
     treatment = f"{counted(len(distinct), 'category', 'categories')}, one feature each"
     return rule, "; ".join(filter(None, [treatment, gaps * "gaps have none", look_alikes(distinct)]))
 
-# %% ../../nbs/data/columns.ipynb #a9c868c7
+# %% ../../nbs/data/columns.ipynb #108b44ec
 def _fit(attribute: Attribute, vector: bool) -> tuple[Rule | None, str]:
     name, cells = attribute.name, attribute.cells
     if attribute.holds_lists:
@@ -189,7 +193,7 @@ def fit_encoding(attributes: list[Attribute], vectors: Table | None = None) -> l
         rules += [rule] if rule else []
     return rules
 
-# %% ../../nbs/data/columns.ipynb #5e64efc7
+# %% ../../nbs/data/columns.ipynb #ca504ac7
 def _block(rule: Rule, attribute: Attribute, num_nodes: int) -> sp.csc_array:
     "The features that one column gives."
     if isinstance(rule, Scaled):
@@ -218,7 +222,7 @@ def encode(rules: list[Rule], attributes: list[Attribute], num_nodes: int) -> sp
     blocks = [_block(rule, by_name[name_key(rule.name)], num_nodes) for rule in rules]
     return sp.csr_array(sp.hstack(blocks, format="csc"))
 
-# %% ../../nbs/data/columns.ipynb #1fa9c78f
+# %% ../../nbs/data/columns.ipynb #d97f64f2
 def _misfit(rule: Rule, attribute: Attribute) -> str | None:
     if attribute.holds_lists != (rule.kind == "list"):
         return f"{rule.name!r} should {'not ' * attribute.holds_lists}hold lists of feature ids"

@@ -24,8 +24,8 @@ from .estimator import Estimator
 from .settings import Count, NonNegative, Positive, Real, Share, Width
 
 # %% ../../nbs/methods/sgec.ipynb #d71ed2e8
-class SubgraphContrast(nn.Module):
-    "The loss of one step of SGEC. Internal."
+class _SubgraphContrast(nn.Module):
+    "The loss of one step of SGEC."
 
     def __init__(self, settings: "SGEC", encoder: GCNEncoder, graph: Graph, device: torch.device) -> None:
         super().__init__()
@@ -108,7 +108,7 @@ class SGEC(Estimator):
 
     def _make_objective(self, encoder: GCNEncoder, graph: Graph, device: torch.device) -> nn.Module:
         encoder.input_scale.fill_(input_scale(graph.x, self.row_length))
-        return SubgraphContrast(self, encoder, graph, device)
+        return _SubgraphContrast(self, encoder, graph, device)
 
     def _embed(self, encoder: GCNEncoder, graph: Graph, device: torch.device) -> torch.Tensor:
         return encoder.rows(Propagation(graph, device), np.arange(graph.num_nodes))
