@@ -9,6 +9,9 @@ format:
     theme: cosmo
     toc: true
     code-overflow: wrap
+    grid:
+      body-width: 1050px
+    tbl-colwidths: false
     # Ships with Quarto's output, so that the site needs no network.
     html-math-method: mathml
 
