@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['match_shapes', 'distortions', 'distortion_gradients']
 
-# %% ../../nbs/transport/gromov_search.ipynb #682b7cee
+# %% ../../nbs/transport/gromov_search.ipynb #ea6be54c
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from .assignment import solve_assignments
 from .kernels import in_parallel, kernel
 
-# %% ../../nbs/transport/gromov_search.ipynb #008629ba
+# %% ../../nbs/transport/gromov_search.ipynb #69c85ef0
 _TILE = 64  # problems side by side: enough for the vector unit, few enough for the cache
 
 
@@ -29,7 +29,7 @@ def _tile(matrices: np.ndarray, which: np.ndarray, orders: np.ndarray) -> np.nda
                 tile[p, q, i] = row[np.uint64(orders[i, q])]
     return tile
 
-# %% ../../nbs/transport/gromov_search.ipynb #49e6465d
+# %% ../../nbs/transport/gromov_search.ipynb #d447447c
 @kernel
 def _profile_costs(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     "From two tiles of sorted rows, the distance between every two profiles: `[problems, k, k]`."
@@ -45,7 +45,7 @@ def _profile_costs(a: np.ndarray, b: np.ndarray) -> np.ndarray:
                 costs[i, p, q] = total[i]
     return costs
 
-# %% ../../nbs/transport/gromov_search.ipynb #92227582
+# %% ../../nbs/transport/gromov_search.ipynb #dbba94b5
 @kernel
 def _sweep(a: np.ndarray, b: np.ndarray, matches: np.ndarray, least_gain: np.ndarray) -> bool:
     "Make every swap that helps, in `matches` and in the tile `b`. Was there one?"
@@ -59,7 +59,10 @@ def _sweep(a: np.ndarray, b: np.ndarray, matches: np.ndarray, least_gain: np.nda
                     for i in range(problems):
                         ap, aq, bp, bq = a[p, r, i], a[q, r, i], b[p, r, i], b[q, r, i]
                         gain[i] += abs(ap - bp) + abs(aq - bq) - abs(ap - bq) - abs(aq - bp)
+            helps = False  # seldom, and this loop is vectorised where the next is not
             for i in range(problems):
+                helps |= gain[i] > least_gain[i]
+            for i in range(problems if helps else 0):
                 if gain[i] > least_gain[i]:
                     swapped = True
                     matches[i, p], matches[i, q] = matches[i, q], matches[i, p]
@@ -69,7 +72,7 @@ def _sweep(a: np.ndarray, b: np.ndarray, matches: np.ndarray, least_gain: np.nda
                         b[r, p, i], b[r, q, i] = b[r, q, i], b[r, p, i]
     return swapped
 
-# %% ../../nbs/transport/gromov_search.ipynb #f82c8246
+# %% ../../nbs/transport/gromov_search.ipynb #e1259f09
 @kernel
 def _grow(cost: np.ndarray, a: np.ndarray, b: np.ndarray, match: np.ndarray) -> None:
     "Fill `match` greedily, using up the profile costs of one problem."
@@ -88,42 +91,62 @@ def _grow(cost: np.ndarray, a: np.ndarray, b: np.ndarray, match: np.ndarray) -> 
         columns[best_column], columns[left - 1] = columns[left - 1], columns[best_column]
         match[rows[left - 1]] = columns[left - 1]
 
-# %% ../../nbs/transport/gromov_search.ipynb #b2e2dbb2
+# %% ../../nbs/transport/gromov_search.ipynb #170d49fe
+@kernel
+def _symmetrise(matrices: np.ndarray, out: np.ndarray, largest: np.ndarray) -> None:
+    for i in range(len(matrices)):
+        extreme = 0.0
+        for p in range(matrices.shape[1]):
+            for q in range(p + 1):
+                out[i, p, q] = out[i, q, p] = (matrices[i, p, q] + matrices[i, q, p]) / 2
+                extreme = max(extreme, abs(out[i, p, q]))
+        largest[i] = extreme
+
+
+def _prepare(matrices: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    "The matrices made symmetric, their profiles, and the largest magnitude in each."
+    symmetric, largest = np.empty_like(matrices), np.empty(len(matrices), matrices.dtype)
+    in_parallel(_symmetrise, matrices, symmetric, largest)
+    profiles = symmetric.copy()
+    in_parallel(np.ndarray.sort, profiles)
+    return symmetric, profiles, largest
+
+# %% ../../nbs/transport/gromov_search.ipynb #9f137d82
 @kernel
 def _search(
-    first: tuple, second: tuple, grow: bool, pairs: np.ndarray, least_gain: np.ndarray, out: np.ndarray
+    first: tuple, second: tuple, pairs: np.ndarray, least_gain: np.ndarray, *outs: np.ndarray
 ) -> None:
+    "Fill one array of `outs` from the first guess, and another, if there is one, from the second."
     (a, a_profiles), (b, b_profiles) = first, second
     unmoved = np.empty((_TILE, a.shape[1]), np.int64)
     for p in range(a.shape[1]):
         unmoved[:, p] = p
     for start in range(0, len(pairs), _TILE):
         part = slice(start, start + _TILE)
-        left, right, matches = pairs[part, 0], pairs[part, 1], out[part]
+        left, right = pairs[part, 0], pairs[part, 1]
         costs = _profile_costs(_tile(a_profiles, left, unmoved), _tile(b_profiles, right, unmoved))
-        if grow:
-            for i in range(len(matches)):
-                _grow(costs[i], a[left[i]], b[right[i]], matches[i])
-        else:
-            solve_assignments(costs, matches)
-        a_tile, b_tile = _tile(a, left, unmoved), _tile(b, right, matches)
-        while _sweep(a_tile, b_tile, matches, least_gain[part]):
-            pass
-
-# %% ../../nbs/transport/gromov_search.ipynb #170d49fe
-def match_shapes(a: np.ndarray, b: np.ndarray, pairs: np.ndarray, grow: bool = False) -> np.ndarray:
-    "For each row (i, j) of `pairs`, a permutation that matches `a[i]` to `b[j]` and that no swap improves."
-    a, b = (a + a.swapaxes(1, 2)) / 2, (b + b.swapaxes(1, 2)) / 2  # the gain of a swap assumes symmetry
-    a_profiles, b_profiles = np.sort(a), np.sort(b)
-    a_largest, b_largest = (
-        np.abs(profiles[:, :, [0, -1]]).max((1, 2)) for profiles in (a_profiles, b_profiles)
-    )
-    least_gain = 4 * a.shape[1] * np.finfo(a.dtype).eps * (a_largest[pairs[:, 0]] + b_largest[pairs[:, 1]])
-    matches = np.empty((len(pairs), a.shape[1]), np.int64)
-    in_parallel(partial(_search, (a, a_profiles), (b, b_profiles), grow), pairs, least_gain, matches)
-    return matches
+        a_tile = _tile(a, left, unmoved)
+        for guess in range(len(outs)):
+            matches = outs[guess][part]
+            if guess == 0:
+                solve_assignments(costs, matches)
+            else:
+                for i in range(len(matches)):
+                    _grow(costs[i], a[left[i]], b[right[i]], matches[i])
+            b_tile = _tile(b, right, matches)
+            while _sweep(a_tile, b_tile, matches, least_gain[part]):
+                pass
 
 # %% ../../nbs/transport/gromov_search.ipynb #3044f177
+def match_shapes(a: np.ndarray, b: np.ndarray, pairs: np.ndarray, guesses: int) -> np.ndarray:
+    "For each pair (i, j), matchings of `a[i]` to `b[j]` that no swap improves: `[guesses, pairs, k]`."
+    (a, a_profiles, a_largest), (b, b_profiles, b_largest) = _prepare(a), _prepare(b)
+    least_gain = 4 * a.shape[1] * np.finfo(a.dtype).eps * (a_largest[pairs[:, 0]] + b_largest[pairs[:, 1]])
+    matches = np.empty((guesses, len(pairs), a.shape[1]), np.int64)
+    in_parallel(partial(_search, (a, a_profiles), (b, b_profiles)), pairs, least_gain, *matches)
+    return matches
+
+# %% ../../nbs/transport/gromov_search.ipynb #764c6744
 @kernel
 def _distortions(
     a: np.ndarray, b: np.ndarray, pairs: np.ndarray, matches: np.ndarray, out: np.ndarray
@@ -144,7 +167,7 @@ def distortions(a: np.ndarray, b: np.ndarray, pairs: np.ndarray, matches: np.nda
     in_parallel(partial(_distortions, a, b), pairs, matches, values)
     return values
 
-# %% ../../nbs/transport/gromov_search.ipynb #51048944
+# %% ../../nbs/transport/gromov_search.ipynb #0f3caf01
 @kernel
 def distortion_gradients(
     a: np.ndarray, b: np.ndarray, pairs: np.ndarray, matches: np.ndarray, weights: np.ndarray

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['gromov_wasserstein']
 
-# %% ../../nbs/transport/gromov_wasserstein.ipynb #b8347dbd
+# %% ../../nbs/transport/gromov_wasserstein.ipynb #5afde279
 from typing import Any
 
 import numpy as np
@@ -14,19 +14,15 @@ import torch
 from .gromov_search import distortion_gradients, distortions, match_shapes
 from .kernels import square_batch
 
-# %% ../../nbs/transport/gromov_wasserstein.ipynb #8bb00049
+# %% ../../nbs/transport/gromov_wasserstein.ipynb #05e89264
 def _best_matches(
     a: np.ndarray, b: np.ndarray, pairs: np.ndarray, thorough: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    matches = match_shapes(a, b, pairs)
-    values = distortions(a, b, pairs, matches)
-    if not thorough:
-        return matches, values
-    grown = match_shapes(a, b, pairs, grow=True)
-    grown_values = distortions(a, b, pairs, grown)
-    return np.where((grown_values < values)[:, None], grown, matches), np.minimum(values, grown_values)
+    matches = match_shapes(a, b, pairs, guesses=2 if thorough else 1)
+    values = np.stack([distortions(a, b, pairs, found) for found in matches])
+    return matches[values.argmin(0), np.arange(len(pairs))], values.min(0)
 
-# %% ../../nbs/transport/gromov_wasserstein.ipynb #05e89264
+# %% ../../nbs/transport/gromov_wasserstein.ipynb #e83be8ea
 class _Distortion(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, d1: torch.Tensor, d2: torch.Tensor, thorough: bool) -> torch.Tensor:
@@ -50,7 +46,7 @@ class _Distortion(torch.autograd.Function):
             None,
         )
 
-# %% ../../nbs/transport/gromov_wasserstein.ipynb #e83be8ea
+# %% ../../nbs/transport/gromov_wasserstein.ipynb #44ccce64
 def gromov_wasserstein(
     d1: torch.Tensor,  # symmetric distances within the first sets: `[..., k, k]`
     d2: torch.Tensor,  # and within the second; the leading dimensions broadcast
