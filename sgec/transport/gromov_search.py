@@ -79,14 +79,17 @@ def _grow(cost: np.ndarray, a: np.ndarray, b: np.ndarray, match: np.ndarray) -> 
     k = len(match)
     rows, columns = np.arange(k), np.arange(k)  # the first `left` of each are unmatched
     for left in range(k, 0, -1):
-        lowest, best_row, best_column = np.inf, 0, 0
+        lowest, best_row, best_column = np.float32(np.inf), 0, 0
         for i in range(left):
+            p, before = np.uint64(rows[i]), lowest
             for j in range(left):
-                p, q = np.uint64(rows[i]), np.uint64(columns[j])
+                q = np.uint64(columns[j])
                 if left < k:
                     cost[p, q] += np.square(a[np.uint64(rows[left]), p] - b[np.uint64(columns[left]), q])
-                if cost[p, q] < lowest:
-                    lowest, best_row, best_column = cost[p, q], i, j
+                lowest = cost[p, q] if cost[p, q] < lowest else lowest
+            best_row = i if lowest < before else best_row
+        while best_column < left - 1 and cost[rows[best_row], columns[best_column]] != lowest:
+            best_column += 1  # found afterwards, which keeps branches out of the loop above
         rows[best_row], rows[left - 1] = rows[left - 1], rows[best_row]
         columns[best_column], columns[left - 1] = columns[left - 1], columns[best_column]
         match[rows[left - 1]] = columns[left - 1]
