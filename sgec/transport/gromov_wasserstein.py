@@ -51,7 +51,7 @@ def gromov_wasserstein(
     d1: torch.Tensor,  # symmetric distances within the first sets: `[..., k, k]`
     d2: torch.Tensor,  # and within the second; the leading dimensions broadcast
     *,
-    thorough: bool = True,  # search from two guesses: a closer bound, for about twice the time
+    thorough: bool = True,  # search from two guesses: a closer bound, for up to twice the time
 ) -> torch.Tensor:  # `[...]`
     "An upper bound on the absolute-value Gromov-Wasserstein distance. Differentiable in `d1` and `d2`."
     if not (isinstance(d1, torch.Tensor) and isinstance(d2, torch.Tensor)):
