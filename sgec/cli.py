@@ -34,7 +34,12 @@ def _method_options(parser: ArgumentParser, seed_help: str) -> None:
     parser.add_argument("--method", type=str.lower, metavar="M", help="default: sgec")
     parser.add_argument("--seed", type=int, metavar="N", help=f"{seed_help} (default: 0)")
     parser.add_argument(
-        "--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="change a setting"
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a setting, such as steps=50; an unknown KEY lists them all",
     )
 
 

@@ -96,6 +96,17 @@ def test_labels_do_not_change_the_embeddings():
     assert set(os.listdir("out")) == OUTPUTS
 
 
+@pytest.mark.parametrize("label, caution", [("team", "scores are rough"), ("size", "never as amounts")])
+def test_scores_from_too_few_labels_say_so(capsys, label, caution):
+    pd.read_csv("nodes.csv", keep_default_na=False).assign(size=np.arange(60) / 7).to_csv(
+        "nodes.csv", index=False
+    )
+    assert main(command(*SMALL, "--label", label)) == 0
+    assert caution in capsys.readouterr().out and caution in Path("out/report.html").read_text(
+        encoding="utf-8"
+    )
+
+
 def test_an_existing_folder_needs_force_and_keeps_other_files(capsys):
     Path("out").mkdir()
     Path("out/notes.txt").write_text("mine")
@@ -154,6 +165,9 @@ def test_a_saved_model_encodes_a_new_graph_as_it_did_the_old(capsys):
     nodes.drop(columns="age").to_csv("fewer.csv", index=False)
     capsys.readouterr()
     assert "age" in refusal(capsys, command("--model", "first/model", nodes="fewer.csv", out="other"))
+    assert "--knn" in refusal(capsys, ["embed", "edges.csv", "--model", "first/model", "--out", "other"])
+    with pytest.raises(ValueError, match="columns=model.columns_"):
+        sgec.load_model("first/model").transform(sgec.read_graph("edges.csv", "more.csv", label="team"))
 
 
 @pytest.mark.parametrize(

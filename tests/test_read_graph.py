@@ -130,12 +130,17 @@ def test_every_table_format_gives_the_same_graph(save, tmp_path):
     with pd.ExcelWriter(book := tmp_path / "BOOK.xlsx") as writer:
         nodes.to_excel(writer, sheet_name="Nodes", index=False, startrow=2, startcol=1)
         edges.to_excel(writer, sheet_name="Edges")
+    with pd.ExcelWriter(tmp_path / "unnamed.xlsx") as writer:
+        nodes.to_excel(writer, sheet_name="Nodes", index=False)
+        edges.to_excel(writer, sheet_name="Sheet2", index=False)
     for pair in [
         (edges, nodes),
         (edges.set_index(["source", "target"]), nodes.set_index("id").rename_axis(None)),
         (edges.convert_dtypes(), nodes.astype({"city": "category", "age": "Float64"})),
         (tmp_path / "e.parquet", tmp_path / "n.parquet"),
         (book, book),
+        (book, None),
+        (tmp_path / "unnamed.xlsx", None),
         (save(edges.to_csv()), save(nodes.to_csv(), "nodes.csv")),
         (save(gzip.compress(EDGES.encode()), "E.CSV.GZ"), save(bz2.compress(NODES.encode()), "n.csv.bz2")),
         (save(EDGES.replace(",", "   "), "e.txt"), [nodes[["id", "age"]], nodes[["id", "city", "team"]]]),
@@ -195,6 +200,7 @@ def test_drawing_attributes_and_renaming():
         ("pupil,friend\na,b\nb,c\n", {"header": True}, PATH),
         ("year,pupil,friend\n1,a,b\n2,b,c\n", {"source": "PUPIL", "target": "friend"}, PATH),
         ("2020,a,b\n2021,b,c\n", {"source": 1, "target": "-1", "ignore": 0}, PATH),
+        ("Date,Sender,Recipient\n2024-01-01,a,b\n2024-01-01,b,c\n", {}, PATH),
         ("from,to,source\na,b,web\nb,c,web\n", {}, PATH),
         ("from,to,value\na,b,high\nb,c,low\n", {}, PATH),
         ("a,b\nc,d\n", {"header": False}, [("a", "b"), ("c", "d")]),
@@ -239,6 +245,32 @@ def test_random_ids_are_read_exactly_or_refused_with_an_option(tmp_path, seed):
         assert set(links(read_graph(path))) == {tuple(sorted(pair)) for pair in pairs}
     except ValueError as error:
         assert re.search("--(header|comments|separator)", str(error))
+
+
+@pytest.mark.parametrize("place", [0, 1])
+@pytest.mark.parametrize("extra", ["year", "day", "number", "relation"])
+def test_another_column_is_not_taken_for_an_end(extra, place):
+    network, rng = nx.karate_club_graph(), np.random.default_rng(0)
+    edges = pd.DataFrame(network.edges, columns=["pupil", "friend"])
+    cells = {
+        "year": rng.integers(2020, 2024, 78),
+        "day": pd.date_range("2024-01-01", periods=78),
+        "number": range(100, 178),
+        "relation": rng.choice(["likes", "knows"], 78),
+    }
+    edges.insert(place, extra, cells[extra])
+    for options in ({}, {"source": "pupil"}):
+        with pytest.raises(ValueError, match="or 'pupil' and 'friend'.*--source and --target"):
+            read_graph(edges, **options)
+    assert read_graph(edges, source="pupil", target="friend").summary["edges"] == 78
+
+
+def test_ends_that_share_no_ids_are_read_without_a_question():
+    rng = np.random.default_rng(0)
+    buyer, shop = rng.integers(1, 40, 300), rng.integers(100, 130, 300)
+    edges = pd.DataFrame({"buyer": buyer, "shop": shop, "stars": rng.integers(1, 6, 300), "account": buyer})
+    edges["home"], edges["site"] = rng.choice(["UK", "FR", "DE"], (2, 300))
+    assert read_graph(edges).summary["edges"] == len(set(zip(buyer, shop, strict=True)))
 
 
 def test_the_header_option_settles_only_the_file_in_doubt(save):
@@ -340,6 +372,8 @@ def test_the_label_is_never_a_feature(save):
 def test_labels_that_are_gaps():
     for cells, classes in [(["cat", "NA", "dog"], ["cat", "dog"]), (["EU", "NA", ""], ["EU", "NA"])]:
         assert read_graph(nx.path_graph(3), pd.DataFrame({"kind": cells}), label="kind").classes == classes
+    regions = read_graph(nx.path_graph(4), pd.DataFrame({"kind": ["APAC", "NA", "NA", ""]}), label="kind")
+    assert "'NA' in 2 rows means no label" in treatments(regions)["kind"]
 
 
 def test_a_saved_encoding(save):
@@ -408,6 +442,8 @@ GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{}</graphml>'
         ("e.csv", "a;b;1,234\nb;c;12\n", {}, "line 1.*--decimal"),
         ("e.csv", "a;b;1.234\nb;c;12\n", {}, "line 1.*--decimal"),
         ("e.csv", pd.DataFrame(np.eye(7)).to_csv(), {}, "looks like a matrix"),
+        ("e.csv", pd.DataFrame(np.eye(7), [*"abcdefg"], [*"abcdefg"]).to_csv(), {}, "looks like a matrix"),
+        ("e.csv", NODES, {}, "give the edge list first"),
         ("e.csv", EDGES.replace("0.25", "-1"), {}, "line 4: the weight '-1' is negative"),
         ("e.csv", EDGES.replace("0.25", "NaN"), {}, "line 4: the weight 'NaN'"),
         ("e.csv", EDGES.replace("0.25", "inf"), {}, "line 4: the weight 'inf'"),

@@ -147,7 +147,7 @@ def _fit_categories(name: str, cells: pa.Array) -> tuple[Rule | None, str]:
     known = cells.filter(filled(cells))
     distinct, gaps = pc.unique(known), len(known) < len(cells)
     if len(distinct) > len(known) * (0.8 if len(distinct) <= 20 else 0.5):
-        return None, "left out: ids, names or free text, which hardly repeat"
+        return None, "left out: ids, dates, names or free text, which hardly repeat"
     if len(distinct) > MAX_CATEGORIES:
         return None, f"left out: more than {MAX_CATEGORIES:,} categories"
     if len(distinct) == 1 and not gaps:
@@ -252,4 +252,5 @@ def check_fit(rules: list[Rule], attributes: list[Attribute]) -> None:
     faults = [f"missing: {listed(missing, 12)}"] * bool(missing) + faults
     if faults:
         more = f"; and {len(faults) - 5:,} more" * (len(faults) > 5)
+        more += "; pass a node table with --nodes, or --knn for a table of vectors" * (not attributes)
         raise ValueError(f"the node columns do not fit the model: {'; '.join(faults[:5])}{more}")

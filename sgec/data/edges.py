@@ -43,17 +43,16 @@ def _weights(table: Table, position: int) -> np.ndarray:
 
 def _looks_like_matrix(table: Table) -> bool:
     square = len(table.columns) > 5 and len(table.columns) - len(table.lines) in (0, 1)
-    return square and all(matches(cells, NUMBER).all() for cells in table.columns[1:])
+    return square and all(matches(cells[1:], NUMBER).all() for cells in table.columns[1:])
 
 
 def edge_list(table: Table, choices: Choices, alone: bool = True) -> EdgeList:
     "Unless the edges come `alone`, a position in `choices.ignore` means a column of the nodes."
-    ends = end_columns(table, choices)
     if choices.source is None and _looks_like_matrix(table):
         raise ValueError(
             f"{table.file} looks like a matrix; if it is an edge list, pass --source and --target"
         )
-    treatments = ["not used"] * len(table.names)
+    ends, treatments = end_columns(table, choices), ["not used"] * len(table.names)
     for position, role in zip(ends, ("source", "target"), strict=True):
         if not (present := filled(table.columns[position])).all():
             raise ValueError(f"{table.place(present.argmin())}: the edge has no {role}")

@@ -19,7 +19,8 @@ from .sheets import MAX_CELLS, SEPARATORS, Sheet, check_limit, filled
 from .tables import MISSING, NUMBER, Table, counted, listed, matches, name_key
 
 # %% ../../nbs/data/headers.ipynb #b00eddb2
-_ENDS = "source:target from:to src:dst src:dest src:tgt origin:destination sender:receiver start:end"
+_ENDS = "source:target from:to src:dst src:dest src:tgt origin:destination start:end"
+_ENDS += " sender:receiver sender:recipient"
 END_NAMES = [
     *(
         (source + suffix, target + suffix)

@@ -138,7 +138,10 @@ def _labels(column: Column, attributes: list[Attribute], num_nodes: int) -> tupl
     label.treatment = (
         f"the label: {counted(len(classes), 'class', 'classes')}, {counted((y >= 0).sum(), 'node')}"
     )
-    label.treatment = "; ".join(filter(None, [label.treatment, look_alikes(distinct)]))
+    words = label.cells.filter(filled(label.cells) & (y[label.nodes] < 0))
+    gaps = f"{listed(pc.unique(words))} in {counted(len(words), 'row')} means no label"
+    gaps += " (respell it if it is a class)"
+    label.treatment = "; ".join(filter(None, [label.treatment, gaps * bool(words), look_alikes(distinct)]))
     return y, classes
 
 
@@ -211,7 +214,7 @@ def _column_notes(columns: list[tuple[str, str, str]]) -> list[dict[str, str]]:
     "One entry for each column, or for a run of more than three that fared alike."
     entries = []
     for (file, treatment), run in groupby(columns, key=lambda column: (column[0], column[2])):
-        names = [name for _, name, _ in run]
+        names = [name or "(no name)" for _, name, _ in run]
         names = [f"{names[0]} to {names[-1]} ({len(names):,} columns)"] if len(names) > 3 else names
         entries += [{"file": file, "column": name, "treatment": treatment} for name in names]
     return entries
@@ -273,6 +276,8 @@ def read_graph(
     elif knn is not None:
         adjacency = undirected(_neighbours(rules, attributes, knn, metric), len(ids))
         notes.append(f"Each vector was joined to its {knn} nearest, by {metric} distance.")
+    if not rules:
+        notes.append("No column gives a feature, so structural features stand in.")
     data.edge_index = edge_index_of(adjacency)
     data.columns = [rule.model_dump() for rule in rules]
     data.summary = {

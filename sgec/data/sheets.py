@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_BYTES', 'MAX_DOCUMENT_BYTES', 'MAX_LINE', 'MAX_CELLS', 'MAX_ROWS', 'MAX_COLUMNS', 'MAX_NODES', 'SEPARATORS',
            'check_limit', 'parsing', 'form_of', 'read_bytes', 'read_text', 'Sheet', 'filled', 'find_separator',
-           'read_delimited', 'as_text', 'read_workbook']
+           'read_delimited', 'as_text', 'sheet_titles', 'read_workbook']
 
 # %% ../../nbs/data/sheets.ipynb #53abe145
 import bz2
@@ -16,7 +16,7 @@ import lzma
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -241,21 +241,26 @@ def _worksheet_rows(file: str, worksheet: Any) -> Iterator[tuple[int, list[str]]
             yield number, [as_text(value) for value in row]
 
 
-def read_workbook(path: Path, titles: tuple[str, ...] = ()) -> Sheet:
-    "The rows of one sheet of an xlsx file, by preference one with a name in `titles`."
+def _worksheets(path: Path) -> list[Any]:
     stream = io.BytesIO(read_bytes(path))
     with parsing(path.name, "a workbook"):
         size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
     check_limit(path.name, size, MAX_BYTES, "bytes, unpacked")
     with parsing(path.name, "a workbook"):
-        worksheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
-    sheet = _sheet(path.name, [])
+        return openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
+
+
+def sheet_titles(path: Path) -> list[str]:
+    return [worksheet.title.strip().lower() for worksheet in _worksheets(path)]
+
+
+def read_workbook(path: Path, titles: Collection[str] = ()) -> Sheet:
+    "The rows of one sheet of an xlsx file, by preference one with a name in `titles`."
+    worksheets, sheet = _worksheets(path), _sheet(path.name, [])
     for worksheet in [each for each in worksheets if each.title.strip().lower() in titles] or worksheets:
         found = _sheet(path.name, _worksheet_rows(path.name, worksheet))
         if len(worksheets) > 1:
-            found.notes.append(
-                f"{path.name}: of {len(worksheets)} sheets, only {worksheet.title!r} was read."
-            )
+            found.notes.append(f"{path.name}: sheet {worksheet.title!r}, one of {len(worksheets)}, was read.")
         if filled(found.column(1)).any():
             return found
         sheet = found if len(found) > len(sheet) else sheet

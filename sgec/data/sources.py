@@ -8,7 +8,7 @@ __all__ = ['Choices', 'chosen', 'end_columns', 'weight_column', 'Sources', 'open
 # %% ../../nbs/data/sources.ipynb #3b3565ba
 import os
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,7 +38,7 @@ from sgec.data.headers import (
     table_of,
     without_comments,
 )
-from .sheets import Sheet, filled, form_of, read_delimited, read_workbook
+from .sheets import Sheet, filled, form_of, read_delimited, read_workbook, sheet_titles
 from sgec.data.tables import (
     MISSING,
     NUMBER,
@@ -79,6 +79,26 @@ class Choices:
         given = [self.label, self.id, self.source, self.target, self.weight, *self.ignore]
         return {name_key(str(each)) for each in given if each is not None and position_of(each) is None}
 
+# %% ../../nbs/data/sources.ipynb #74d57be3
+_WORKBOOKS = (".xlsx", ".xlsm")
+_NODE_SHEETS = {"nodes", "vertices"}
+
+
+def _sheets_for(role: str, path: Path) -> set[str]:
+    titles = set(sheet_titles(path))
+    named = {"edges": {"edges", "links"}, "nodes": _NODE_SHEETS}.get(role, {role})
+    return titles & named or titles - _NODE_SHEETS
+
+
+def _holds_nodes_too(graph: Any) -> bool:
+    if (
+        not isinstance(graph, str | os.PathLike)
+        or form_of(path := Path(graph).expanduser()) not in _WORKBOOKS
+    ):
+        return False
+    titles = set(sheet_titles(path))
+    return bool(titles & _NODE_SHEETS and titles - _NODE_SHEETS)
+
 # %% ../../nbs/data/sources.ipynb #cc3e0479
 def _open(source: Any, role: str, choices: Choices) -> Sheet | Table | GraphTables:
     if isinstance(source, pd.DataFrame):
@@ -102,8 +122,8 @@ def _open(source: Any, role: str, choices: Choices) -> Sheet | Table | GraphTabl
             return read_parquet(path)
         case ".json" if role == "nodes":
             return read_feature_lists(path, choices.encoding)
-        case ".xlsx" | ".xlsm":
-            return read_workbook(path, (role, {"edges": "links", "nodes": "vertices"}.get(role, role)))
+        case form if form in _WORKBOOKS:
+            return read_workbook(path, _sheets_for(role, path))
         case (
             ".json" | ".jsonl" | ".xls" | ".ods" | ".zip" | ".npy" | ".npz" | ".net" | ".dot" | ".gdf" as form
         ):
@@ -111,6 +131,38 @@ def _open(source: Any, role: str, choices: Choices) -> Sheet | Table | GraphTabl
                 f"{path.name}: {role} are not read from {form} files; save them as CSV or Parquet"
             )
     return without_comments(read_delimited(path, choices.encoding, choices.separator), choices.comments)
+
+# %% ../../nbs/data/sources.ipynb #689c6c03
+def _likelier_ends(
+    table: Table, ends: tuple[int, int], pairs: list[tuple[int, int]]
+) -> tuple[int, int] | None:
+    values = {i: pc.unique(table.columns[i]) for pair in (ends, *pairs) for i in pair}
+
+    def overlap(a: int, b: int) -> float:
+        shared = pc.is_in(values[a], values[b]).true_count
+        return shared / (len(values[a]) + len(values[b]) - shared)
+
+    def could_be_ends(a: int, b: int) -> bool:
+        "Not a column and its copy, nor a few categories such as the country of each end."
+        loops = pc.equal(table.columns[a], table.columns[b]).true_count
+        enough = len(values[a]) + len(values[b]) > max(4, min(len(values[end]) for end in ends))
+        return enough and 2 * loops < len(table.lines)
+
+    best = max(
+        (pair for pair in pairs if could_be_ends(*pair)), key=lambda pair: overlap(*pair), default=ends
+    )
+    return best if overlap(*best) > max(0.25, 2 * overlap(*ends)) else None
+
+
+def _check_guess(table: Table, ends: tuple[int, int], given: list[int], free: list[int]) -> None:
+    columns = given + [i for i in free if table.keys[i] not in ("", "unnamed:0", *WEIGHT_NAMES)][:6]
+    pairs = [pair for pair in combinations(columns, 2) if {*given} <= {*pair} != {*ends}]
+    if pairs and (likelier := _likelier_ends(table, ends, pairs)):
+        first, second = (" and ".join(repr(table.names[i]) for i in pair) for pair in (ends, likelier))
+        raise ValueError(
+            f"{table.file}: the edges may join columns {first}, or {second}, which share more values; "
+            "pass --source and --target"
+        )
 
 # %% ../../nbs/data/sources.ipynb #f6394e68
 def chosen(option: str, column: Column | None, table: Table) -> int | None:
@@ -131,13 +183,18 @@ def end_columns(table: Table, choices: Choices) -> tuple[int, int]:
     others = sorted(range(len(keys)), key=lambda i: keys[i] in ("", "unnamed:0", *WEIGHT_NAMES))
     free = [i for i in dict.fromkeys(known + others) if i not in (*given, weight) and keys[i] != "weight"]
     if len(given) < 2 and len(free) > 2 and keys[free[0]] == "id" and keys[free[2]] not in WEIGHT_NAMES:
-        raise ValueError(f"{table.file}: column 'id' may name edges or nodes; pass --source and --target")
+        raise ValueError(
+            f"{table.file}: column {table.names[free[0]]!r} may name edges or nodes; pass --source and "
+            "--target or, if this is the table of nodes, give the edge list first and this file to --nodes"
+        )
     if len(given) + len(free) < 2:
         raise ValueError(
             f"{table.file} needs two columns, a source and a target; if it has them, see --separator"
         )
-    source = free.pop(0) if source is None else source
-    return source, free[0] if target is None else target
+    ends = (free[0] if source is None else source, free[source is None] if target is None else target)
+    if not {*ends} <= {*given, *known}:
+        _check_guess(table, ends, given, free)
+    return ends
 
 
 def weight_column(table: Table, ends: tuple[int, int], weight: Column | None, ignored: list) -> int | None:
@@ -166,6 +223,7 @@ def _key(column: Column | None, default: int) -> int:
 
 
 def open_sources(graph: Any, nodes: list[Any], choices: Choices, vectors: bool = False) -> Sources:
+    nodes = [graph] if not nodes and _holds_nodes_too(graph) else nodes
     first, own, directed = _open(graph, "vectors" if vectors else "edges", choices), None, True
     if isinstance(first, GraphTables):
         if vectors:

@@ -28,6 +28,10 @@ class Split(NamedTuple):
 # %% ../../nbs/data/splits.ipynb #2eb6e5c3
 def labels_of(data: Data) -> np.ndarray:
     "The class of each node, −1 where it has none."
+    if not isinstance(data, Data):
+        raise TypeError(
+            f"expected a graph with its labels in y, such as read_graph gives, not {type(data).__name__}"
+        )
     if data.y is None:
         raise ValueError("the graph has no labels to score against")
     labels = as_array(data.y)

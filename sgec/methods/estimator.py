@@ -119,15 +119,15 @@ class Estimator(Method):
         "Embed any graph with the features that `fit` saw: a `float32` tensor on the CPU, one row per node."
         self._check_fitted()
         graph, device = as_graph(data), resolve_device(str(self.device))
-        if (graph.num_features, graph.structural) != (self.num_features_, self.structural_):
-            theirs = "none" if graph.structural else graph.num_features
-            ours = "a graph without" if self.structural_ else self.num_features_
-            raise ValueError(f"the model was trained on {ours} features, but this graph has {theirs}")
         if graph.columns and self.columns_ and graph.columns != self.columns_:
             raise ValueError(
                 "this graph's columns were encoded otherwise than in training: "
                 "read it with read_graph(..., columns=model.columns_)"
             )
+        if (graph.num_features, graph.structural) != (self.num_features_, self.structural_):
+            theirs = "none" if graph.structural else graph.num_features
+            ours = "a graph without" if self.structural_ else self.num_features_
+            raise ValueError(f"the model was trained on {ours} features, but this graph has {theirs}")
         with torch.no_grad():
             z = type(self)(**self.settings_)._embed(self.encoder_.to(device).eval(), graph, device)
         z = z.float().cpu()

@@ -36,12 +36,21 @@ def _controls(model: Estimator, graph: Graph, score: Scorer) -> dict[str, Result
     return feature_controls(graph, score) | {"untrained": score(untrained(model).fit_transform(graph))}
 
 
+def _cautions(labelled: int, classes: int) -> list[str]:
+    if 2 * classes > labelled:
+        return [f"{labelled:,} nodes have {classes:,} labels, which count as classes, never as amounts."]
+    if labelled < 50 * classes:
+        return ["These scores are rough: the probe trains on a tenth of the labels, under 5 nodes a class."]
+    return []
+
+
 def _label_metrics(model: Estimator, data: Data, graph: Graph, z: torch.Tensor, seed: int) -> dict[str, Any]:
     labelled = int((labels_of(data) >= 0).sum())
     task = classification(data, seed, "sparse", repeats=min(10, max(1, 10_000 // labelled)), graph=graph)
     own = summarise(task.score(z), task)
     controls = {name: summarise(found, task) for name, found in _controls(model, graph, task.score).items()}
-    return own | {"splits": len(own["scores"]), "labelled": labelled, "controls": controls}
+    notes = _cautions(labelled, len(data.classes))
+    return own | {"splits": len(own["scores"]), "labelled": labelled, "controls": controls, "notes": notes}
 
 # %% ../../nbs/study/embed.ipynb #e9f176fd
 def _cluster_metrics(
