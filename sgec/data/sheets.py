@@ -250,14 +250,19 @@ def _worksheets(path: Path) -> list[Any]:
         return openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
 
 
+def _title(worksheet: Any) -> str:
+    return worksheet.title.strip().lower()
+
+
 def sheet_titles(path: Path) -> list[str]:
-    return [worksheet.title.strip().lower() for worksheet in _worksheets(path)]
+    return [_title(worksheet) for worksheet in _worksheets(path)]
 
 
-def read_workbook(path: Path, titles: Collection[str] = ()) -> Sheet:
-    "The rows of one sheet of an xlsx file, by preference one with a name in `titles`."
+def read_workbook(path: Path, titles: Collection[str] = (), avoid: Collection[str] = ()) -> Sheet:
+    "The rows of one sheet of an xlsx file: by preference one named in `titles`, else one not in `avoid`."
     worksheets, sheet = _worksheets(path), _sheet(path.name, [])
-    for worksheet in [each for each in worksheets if each.title.strip().lower() in titles] or worksheets:
+    named = [each for each in worksheets if _title(each) in titles]
+    for worksheet in named or [each for each in worksheets if _title(each) not in avoid] or worksheets:
         found = _sheet(path.name, _worksheet_rows(path.name, worksheet))
         if len(worksheets) > 1:
             found.notes.append(f"{path.name}: sheet {worksheet.title!r}, one of {len(worksheets)}, was read.")

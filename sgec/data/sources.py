@@ -82,12 +82,7 @@ class Choices:
 # %% ../../nbs/data/sources.ipynb #74d57be3
 _WORKBOOKS = (".xlsx", ".xlsm")
 _NODE_SHEETS = {"nodes", "vertices"}
-
-
-def _sheets_for(role: str, path: Path) -> set[str]:
-    titles = set(sheet_titles(path))
-    named = {"edges": {"edges", "links"}, "nodes": _NODE_SHEETS}.get(role, {role})
-    return titles & named or titles - _NODE_SHEETS
+_SHEETS = {"edges": {"edges", "links"}, "nodes": _NODE_SHEETS, "vectors": {"vectors"}}
 
 
 def _holds_nodes_too(graph: Any) -> bool:
@@ -123,7 +118,7 @@ def _open(source: Any, role: str, choices: Choices) -> Sheet | Table | GraphTabl
         case ".json" if role == "nodes":
             return read_feature_lists(path, choices.encoding)
         case form if form in _WORKBOOKS:
-            return read_workbook(path, _sheets_for(role, path))
+            return read_workbook(path, _SHEETS[role], avoid=_NODE_SHEETS)
         case (
             ".json" | ".jsonl" | ".xls" | ".ods" | ".zip" | ".npy" | ".npz" | ".net" | ".dot" | ".gdf" as form
         ):
@@ -133,6 +128,9 @@ def _open(source: Any, role: str, choices: Choices) -> Sheet | Table | GraphTabl
     return without_comments(read_delimited(path, choices.encoding, choices.separator), choices.comments)
 
 # %% ../../nbs/data/sources.ipynb #689c6c03
+_UNLIKELY_ENDS = ("", "unnamed:0", *WEIGHT_NAMES)  # a saved row index, or a weight
+
+
 def _likelier_ends(
     table: Table, ends: tuple[int, int], pairs: list[tuple[int, int]]
 ) -> tuple[int, int] | None:
@@ -155,7 +153,7 @@ def _likelier_ends(
 
 
 def _check_guess(table: Table, ends: tuple[int, int], given: list[int], free: list[int]) -> None:
-    columns = given + [i for i in free if table.keys[i] not in ("", "unnamed:0", *WEIGHT_NAMES)][:6]
+    columns = given + [i for i in free if table.keys[i] not in _UNLIKELY_ENDS][:6]
     pairs = [pair for pair in combinations(columns, 2) if {*given} <= {*pair} != {*ends}]
     if pairs and (likelier := _likelier_ends(table, ends, pairs)):
         first, second = (" and ".join(repr(table.names[i]) for i in pair) for pair in (ends, likelier))
@@ -180,7 +178,7 @@ def end_columns(table: Table, choices: Choices) -> tuple[int, int]:
     pairs = (pair for pair in [*END_NAMES, *product(*zip(*END_NAMES, strict=True))] if set(pair) <= set(keys))
     known = [keys.index(name) for name in next(pairs, ())]
     weight = chosen("weight", choices.weight, table)
-    others = sorted(range(len(keys)), key=lambda i: keys[i] in ("", "unnamed:0", *WEIGHT_NAMES))
+    others = sorted(range(len(keys)), key=lambda i: keys[i] in _UNLIKELY_ENDS)
     free = [i for i in dict.fromkeys(known + others) if i not in (*given, weight) and keys[i] != "weight"]
     if len(given) < 2 and len(free) > 2 and keys[free[0]] == "id" and keys[free[2]] not in WEIGHT_NAMES:
         raise ValueError(

@@ -44,8 +44,9 @@ def _cautions(labelled: int, classes: int) -> list[str]:
     return []
 
 
-def _label_metrics(model: Estimator, data: Data, graph: Graph, z: torch.Tensor, seed: int) -> dict[str, Any]:
-    labelled = int((labels_of(data) >= 0).sum())
+def _label_metrics(
+    model: Estimator, data: Data, graph: Graph, z: torch.Tensor, seed: int, labelled: int
+) -> dict[str, Any]:
     task = classification(data, seed, "sparse", repeats=min(10, max(1, 10_000 // labelled)), graph=graph)
     own = summarise(task.score(z), task)
     controls = {name: summarise(found, task) for name, found in _controls(model, graph, task.score).items()}
@@ -80,7 +81,7 @@ def _assess(
     labelled = 0 if data.y is None else int((data.y >= 0).sum())
     if labelled >= MIN_LABELS:
         names = [data.classes[label] if label >= 0 else None for label in data.y.tolist()]
-        return _label_metrics(model, data, graph, z, seed), names, "label"
+        return _label_metrics(model, data, graph, z, seed, labelled), names, "label"
     scores, clusters = _cluster_metrics(model, graph, z, seed)
     notes = [f"Accuracy needs {MIN_LABELS} labelled nodes, and there are {labelled}."] if labelled else []
     return {"clustering": scores, "notes": notes}, [f"cluster {number + 1}" for number in clusters], "cluster"
