@@ -376,6 +376,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                   'sgec.study.embed._label_metrics': ('study/embed.html#_label_metrics', 'sgec/study/embed.py'),
                                   'sgec.study.embed._predictions': ('study/embed.html#_predictions', 'sgec/study/embed.py'),
                                   'sgec.study.embed._run_name': ('study/embed.html#_run_name', 'sgec/study/embed.py'),
+                                  'sgec.study.embed._train': ('study/embed.html#_train', 'sgec/study/embed.py'),
                                   'sgec.study.embed.check_output': ('study/embed.html#check_output', 'sgec/study/embed.py'),
                                   'sgec.study.embed.embed': ('study/embed.html#embed', 'sgec/study/embed.py')},
             'sgec.study.outputs': { 'sgec.study.outputs.inert': ('study/outputs.html#inert', 'sgec/study/outputs.py'),

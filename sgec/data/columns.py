@@ -88,7 +88,7 @@ class Attribute:
         row = np.flatnonzero(rows)[self.table.lines[rows].argmin()]
         return f"{self.table.place(row)}: {listed([self.cells[row].as_py()])} in column {self.name!r}"
 
-
+# %% ../../nbs/data/columns.ipynb #50056371
 def attributes_of(tables: list[Table], nodes: list[np.ndarray]) -> list[Attribute]:
     pairs = zip(tables, nodes, strict=True)
     return [Attribute(table, i, rows, name) for table, rows in pairs for i, name in enumerate(table.names)]
@@ -103,7 +103,7 @@ def name_apart(attributes: list[Attribute]) -> None:
             attribute.name += f" ({seen[key]})"
         seen[key] = 1
 
-
+# %% ../../nbs/data/columns.ipynb #be36ef98
 def look_alikes(texts: pa.Array) -> str:
     "A remark on distinct texts that differ only in case, in Unicode form, or as `7` and `7.0` do."
     plain = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))

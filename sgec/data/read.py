@@ -66,7 +66,7 @@ def _renamed(own: Table, ends: pa.Array, choices: Choices) -> tuple[int, pa.Arra
     check_ids(own, own.columns[0])
     return position or 0, own.columns[position or 0].take(_places(ends, own.columns[0]))
 
-
+# %% ../../nbs/data/read.ipynb #15614c13
 def _join(sources: Sources, ends: pa.Array, choices: Choices) -> tuple[pa.Array, np.ndarray, list[Attribute]]:
     "The ids, the edges as places among them, and the tables' columns in the order of the ids."
     tables = sources.tables
@@ -110,7 +110,7 @@ def _named(column: Column, attributes: list[Attribute]) -> list[Attribute]:
     positions = {table: table.find(column) for table in tables}
     return [each for each in attributes if positions.get(each.table) == each.position]
 
-
+# %% ../../nbs/data/read.ipynb #a0d096e2
 def _labels(column: Column, attributes: list[Attribute], num_nodes: int) -> tuple[np.ndarray, list[str]]:
     named = [each for each in _named(column, attributes) if not each.holds_lists]
     if not named:
@@ -144,7 +144,7 @@ def _labels(column: Column, attributes: list[Attribute], num_nodes: int) -> tupl
     label.treatment = "; ".join(filter(None, [label.treatment, gaps * bool(words), look_alikes(distinct)]))
     return y, classes
 
-
+# %% ../../nbs/data/read.ipynb #a694fac5
 def _ignore(columns: Sequence[Column], attributes: list[Attribute], sources: Sources) -> None:
     edges = [sources.edges] if sources.edges else []
     for column in columns:

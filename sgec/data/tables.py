@@ -124,7 +124,7 @@ class Table:
             )
         return found[0] if found else None
 
-
+# %% ../../nbs/data/tables.ipynb #90702284
 def no_such_column(option: str, column: Column, tables: list[Table]) -> ValueError:
     offers = [
         f"{table.file} has {listed(table.names, 12)}"
@@ -165,7 +165,7 @@ def text_columns(name: Any, series: pd.Series) -> list[tuple[str, pa.Array]]:
         return [(f"{name} {i}", text_column(values)) for i, values in enumerate(vectors.T)]
     return [(name, text_column(series))]
 
-
+# %% ../../nbs/data/tables.ipynb #58a95aaf
 def frame_table(frame: pd.DataFrame, file: str) -> Table:
     check_limit(file, frame.size, MAX_CELLS, "cells")
     check_limit(file, frame.shape[1], MAX_COLUMNS, "columns")

@@ -72,9 +72,7 @@ class Estimator(Method):
         data: Data | Graph,  # edges are symmetrised and merged; labels are ignored
         *,
         progress: bool = False,  # show a bar on standard error
-        checkpoint: str
-        | Path
-        | None = None,  # a file that keeps progress; an interrupted fit goes on from it
+        checkpoint: str | Path | None = None,  # a file from which an interrupted fit goes on
         on_step: Callable[[int, float], object] | None = None,  # told each step and loss; may transform
     ) -> Self:
         "Train a fresh encoder on `data`."

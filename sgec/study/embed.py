@@ -123,6 +123,31 @@ def _run_name(model: Estimator, data: Data, graph: Graph, seed: int) -> str:
         json.dumps([training, getattr(model, "losses_", None), data.ids, labels, seed]).encode()
     ).hexdigest()
 
+# %% ../../nbs/study/embed.ipynb #ff208d63
+def _clear(work: Path) -> None:
+    "Remove our own files from `work`, and the folder if that empties it."
+    (work / "checkpoint.safetensors").unlink(missing_ok=True)
+    for leftover in work.glob(".checkpoint.safetensors.*"):
+        leftover.unlink()
+    for leftover in work.glob(".staged-*"):
+        shutil.rmtree(leftover)
+    if not any(work.iterdir()):
+        work.rmdir()
+
+
+def _train(model: Estimator, graph: Graph, work: Path, resume: bool, progress: bool) -> float:
+    "Fit with a checkpoint in `work`, and return the seconds that it took."
+    checkpoint = work / "checkpoint.safetensors"
+    if not resume:
+        checkpoint.unlink(missing_ok=True)
+    start = time.perf_counter()
+    try:
+        model.fit(graph, progress=progress, checkpoint=checkpoint)
+    except FloatingPointError:
+        _clear(work)  # resuming would only diverge again
+        raise
+    return time.perf_counter() - start
+
 # %% ../../nbs/study/embed.ipynb #3207e419
 def embed(
     model: Estimator,  # trained here, unless it already is
@@ -142,18 +167,8 @@ def embed(
         return metrics
     check_output(out, force)
     work = out / ".partial" if out.exists() else out.with_name(f"{out.name}.partial")
-    checkpoint, seconds = work / "checkpoint.safetensors", None
     work.mkdir(parents=True, exist_ok=True)
-    if not hasattr(model, "encoder_"):
-        if not resume:
-            checkpoint.unlink(missing_ok=True)
-        start = time.perf_counter()
-        try:
-            model.fit(graph, progress=progress, checkpoint=checkpoint)
-        except FloatingPointError:
-            _clear(work)  # resuming would only diverge again
-            raise
-        seconds = time.perf_counter() - start
+    seconds = None if hasattr(model, "encoder_") else _train(model, graph, work, resume, progress)
 
     z = model.transform(graph)
     if progress:
@@ -187,14 +202,3 @@ def embed(
         check_output(out, force)  # it may have appeared since
     _clear(work)
     return metrics
-
-
-def _clear(work: Path) -> None:
-    "Remove our own files from `work`, and the folder if that empties it."
-    (work / "checkpoint.safetensors").unlink(missing_ok=True)
-    for leftover in work.glob(".checkpoint.safetensors.*"):
-        leftover.unlink()
-    for leftover in work.glob(".staged-*"):
-        shutil.rmtree(leftover)
-    if not any(work.iterdir()):
-        work.rmdir()
