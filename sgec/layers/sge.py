@@ -32,11 +32,13 @@ class SGE(nn.Module):
         *,
         num_layers: int = 1,  # GraphSAGE layers
         initial_log_var: float = -3.0,  # log σ² before training
+        dropout: float = 0.0,  # on H, during training
     ) -> None:
         super().__init__()
         self.sage = nn.ModuleList(DenseSAGEConv(channels, channels) for _ in range(num_layers))
         self.to_mu, self.to_log_var = DenseGATConv(channels, channels), DenseGATConv(channels, channels)
         nn.init.constant_(self.to_log_var.bias, initial_log_var)
+        self.dropout = nn.Dropout(dropout)
 
     def forward(
         self,
@@ -47,6 +49,7 @@ class SGE(nn.Module):
         adj = adj.to(x.dtype)
         for layer in self.sage:
             x = layer(x, adj).relu()
+        x = self.dropout(x)
         mu, log_var = self.to_mu(x, adj), self.to_log_var(x, adj)
         z = torch.addcmul(mu, (log_var / 2).exp(), torch.randn_like(mu))
         return Twin(z if mask is None else fill_slots(z, mask), mu, log_var)

@@ -31,10 +31,9 @@ class Method(BaseEstimator):
     "The settings that all methods have, and the parts that each supplies. Internal."
 
     name: ClassVar[str]  # as the command spells it
-    search_space: ClassVar[
-        dict[str, Any]
-    ] = {}  # for `sgec tune`: lists of choices, or (low, high) on a log scale
-    search_steps: ClassVar[int] = 100  # the longest training that it tries
+    presets: ClassVar[dict[str, dict[str, Any]]] = {}  # what its authors set, for each dataset
+    search_space: ClassVar[dict[str, Any]] = {}  # lists of choices, or (low, high) on a log scale
+    search_steps: ClassVar[int | None] = None  # the longest training that a search tries, if not `steps`
 
     steps: Count = 100  # of Adam; 0 leaves the encoder untrained
     lr: Positive = 1e-3
@@ -54,6 +53,12 @@ class Method(BaseEstimator):
 
     def _embed(self, encoder: Any, graph: Graph, device: torch.device) -> torch.Tensor:
         raise NotImplementedError
+
+    def _lr_at(self, step: int) -> float:
+        return self.lr
+
+    def _stops(self, losses: list[float]) -> bool:
+        return False
 
 # %% ../../nbs/methods/estimator.ipynb #437561dd
 def run_digest(method: str, settings: dict[str, Any], graph: Graph) -> str:
@@ -106,7 +111,16 @@ class Estimator(Method):
         )
         try:
             with bar:
-                self.losses_ = train(objective, optimiser, method.steps, method.seed, saved, report)
+                self.losses_ = train(
+                    objective,
+                    optimiser,
+                    method.steps,
+                    method.seed,
+                    saved,
+                    report,
+                    method._lr_at,
+                    method._stops,
+                )
         except BaseException:
             del self.encoder_  # half a training must not pass for a model
             raise

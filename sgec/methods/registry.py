@@ -14,27 +14,41 @@ from typing import Any
 import torch
 
 from ..data.datasets import dataset_name
+from .cca_ssg import CCASSG
+from .dgi import DGI
 from .estimator import LEARNT, Estimator
+from .gca import GCA
+from .grace import GRACE
+from .graphmae import GraphMAE
+from .greet import GREET
+from .gsc import GSC
+from .muse import MUSE
 from .saving import read_model
 from .settings import checked_settings
-from .sgec import SGEC
+from .sgec import SGEC, VARIANTS
+from .sgec_released import ReleasedSGEC
 from .trainer import seeded
 
 # %% ../../nbs/methods/registry.ipynb #97dd516d
-METHODS: dict[str, type[Estimator]] = {method.name: method for method in [SGEC]}
+METHODS: dict[str, type[Estimator]] = {
+    method.name: method
+    for method in [SGEC, DGI, GRACE, GCA, GSC, GREET, MUSE, GraphMAE, CCASSG, ReleasedSGEC]
+}
 
 
 def method_class(name: str) -> type[Estimator]:
-    "The estimator called `name`, in any letter case."
-    if name.lower() not in METHODS:
-        raise ValueError(f"unknown method {name!r}: choose from {', '.join(METHODS)}")
-    return METHODS[name.lower()]
+    "The estimator called `name`, in any letter case. SGEC's variants are SGEC."
+    known = METHODS | dict.fromkeys(VARIANTS, SGEC)
+    if name.lower() not in known:
+        raise ValueError(f"unknown method {name!r}: choose from {', '.join(known)}")
+    return known[name.lower()]
 
 # %% ../../nbs/methods/registry.ipynb #5391fe4e
 def tuned_settings(method: str, dataset: str) -> dict[str, Any]:
     "The settings shipped for `method` on `dataset`, if any."
     name, file = dataset_name(dataset), files("sgec") / "tuned" / f"{method_class(method).name}.json"
-    return json.loads(file.read_bytes()).get(name, {}) if file.is_file() else {}
+    tuned = json.loads(file.read_bytes()) if file.is_file() else {}
+    return dict((method_class(method).presets | tuned).get(name, {}))
 
 
 def make_method(
@@ -44,8 +58,8 @@ def make_method(
     **settings: Any,  # and change these; text such as "0.5" is read as a number
 ) -> Estimator:
     "An untrained estimator, by name."
-    method = method_class(name)
-    return method(**checked_settings(method, (tuned_settings(name, dataset) if dataset else {}) | settings))
+    method, shipped = method_class(name), tuned_settings(name, dataset) if dataset else {}
+    return method(**checked_settings(method, shipped | VARIANTS.get(name.lower(), {}) | settings))
 
 # %% ../../nbs/methods/registry.ipynb #9a19711a
 def load_model(folder: str | Path, device: str = "auto") -> Estimator:

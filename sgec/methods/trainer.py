@@ -84,12 +84,18 @@ def train(
     seed: int,
     checkpoint: Checkpoint | None = None,
     on_step: Callable[[int, float], object] | None = None,  # told each step's number, from 1, and its loss
+    lr_at: Callable[[int], float] | None = None,  # the learning rate of each step
+    stops: Callable[[list[float]], bool] | None = None,  # do the losses so far end the training early?
 ) -> list[float]:
     "Minimise `objective`, and return the loss at each step."
     device = next(objective.parameters()).device
     losses = checkpoint.restore(objective, optimiser) if checkpoint else []
     next_save = time.monotonic() + (checkpoint.interval if checkpoint else 0)
     for step in range(len(losses) + 1, steps + 1):
+        if stops and losses and stops(losses):
+            break
+        if lr_at:
+            optimiser.param_groups[0]["lr"] = lr_at(step)
         with seeded(seed, step, device), torch.enable_grad():
             loss = objective.train()()
             if not loss.isfinite():
