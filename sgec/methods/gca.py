@@ -32,7 +32,8 @@ class GCA(GRACE):
     name = "gca"
 
     presets = GRACE.presets | {
-        "cs": {"out_channels": 256, "act": "rrelu", "drop_edges_1": 0.3, "drop_edges_2": 0.2, "steps": 1000}
+        "cs": {"out_channels": 256, "act": "rrelu", "drop_edges_1": 0.3, "drop_edges_2": 0.2}
+        | {"steps": 1000, "normalise_rows": True}
     }
 
     def _chances(self, graph: Graph) -> list[tuple[Any, Any]]:

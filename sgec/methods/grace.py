@@ -40,6 +40,15 @@ class _TwoViews(nn.Module):
         ]
         return self.contrast(*views)
 
+# %% ../../nbs/methods/grace.ipynb #2fb90658
+_PUBLISHED: dict[str, dict[str, Any]] = {
+    "cora": {"out_channels": 256, "steps": 400, "drop_edges_1": 0.3},
+    "citeseer": {"out_channels": 512, "steps": 100, "lr": 1e-3, "act": "prelu"}
+    | {"drop_edges_1": 0.3, "drop_edges_2": 0.3, "mask_features_2": 0.3},
+    "pubmed": {"out_channels": 256, "steps": 1500, "lr": 1e-3, "temperature": 0.7}
+    | {"drop_edges_1": 0.4, "drop_edges_2": 0.1, "mask_features_1": 0.0, "mask_features_2": 0.2},
+}
+
 # %% ../../nbs/methods/grace.ipynb #ac3e5499
 @dataclass(kw_only=True, eq=False, repr=False)
 class GRACE(Rival):
@@ -55,17 +64,12 @@ class GRACE(Rival):
     mask_features_2: Rate = 0.4
     temperature: Positive = 0.4
     batch_size: Count = 0  # nodes contrasted in a step; 0 is all
+    normalise_rows: bool = False
     steps: Count = 200
     lr: Positive = 5e-4
     weight_decay: NonNegative = 1e-5
 
-    presets = {
-        "cora": {},
-        "citeseer": {"lr": 1e-3, "out_channels": 256, "act": "prelu", "temperature": 0.9}
-        | {"drop_edges_2": 0.0, "mask_features_2": 0.2},
-        "pubmed": {"lr": 1e-3, "out_channels": 256, "temperature": 0.7, "steps": 1500}
-        | {"drop_edges_1": 0.4, "drop_edges_2": 0.1, "mask_features_1": 0.0, "mask_features_2": 0.2},
-    }
+    presets = {dataset: settings | {"normalise_rows": True} for dataset, settings in _PUBLISHED.items()}
     search_space = {
         "lr": (2e-4, 3e-3),
         "temperature": (0.2, 1.0),

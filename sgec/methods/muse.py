@@ -74,26 +74,28 @@ class MUSE(Rival):
 
     name = "muse"
 
-    out_channels: Width = 512
+    out_channels: Width = 256
     layers: Annotated[int, Field(ge=1, le=4)] = 2
-    mask_features: Rate = 0.3
-    drop_edges: Rate = 0.5
-    temperature: Positive = 0.7
-    context_weight: NonNegative = 1.0
+    mask_features: Rate = 0.7
+    drop_edges: Rate = 0.7
+    temperature: Positive = 1.0
+    context_weight: NonNegative = 5.0
     fusion_weight: NonNegative = 1.0
     evenness: NonNegative = 1.0  # a₁
     pull: NonNegative = 10.0  # a₂
     mean_share: Share = 0.9  # ε
     batch_size: Count = 1024  # nodes contrasted in a step; 0 is all
-    steps: Count = 100
+    normalise_rows: bool = False
+    steps: Count = 200
+    lr: Positive = 2e-3
 
     search_space = {
         "layers": [1, 2],
-        "lr": (3e-4, 3e-3),
+        "lr": (5e-4, 4e-3),
         "temperature": (0.3, 1.5),
         "mask_features": [0.1, 0.3, 0.5, 0.7],
-        "drop_edges": [0.2, 0.5, 0.8],
-        "context_weight": [0.1, 1.0, 10.0],
+        "drop_edges": [0.2, 0.5, 0.7],
+        "context_weight": [0.2, 1.0, 5.0],
         "mean_share": [0.1, 0.5, 0.9],
     }
 

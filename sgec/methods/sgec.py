@@ -97,15 +97,17 @@ class SGEC(Estimator):
 
     search_steps = 40
     search_space = {
-        "lr": (3e-4, 1.5e-3),
-        "weight_decay": (0.02, 0.4),
-        "alpha": [0.9, 0.97, 0.99],
-        "beta": (1e-4, 0.1),
-        "temperature": (0.15, 1.0),
-        "cost_temperature": (0.5, 2.0),
-        "initial_log_var": [-5.0, -3.0, -2.0, -1.0],
-        "subgraph_size": [10, 15, 20],
-        "num_subgraphs": [32, 40, 56],
+        "lr": (4e-4, 2e-3),
+        "weight_decay": (1e-3, 0.5),
+        "alpha": [0.9, 0.99],
+        "beta": (1e-3, 0.1),
+        "temperature": (0.1, 0.8),
+        "cost_temperature": (0.4, 1.5),
+        "initial_log_var": [-7.0, -5.0, -3.0],
+        "subgraph_size": [3, 5, 10, 15, 20],
+        "num_subgraphs": [40, 64, 96],
+        "row_length": (1.5, 16.0),
+        "act": ["leaky_relu", "prelu"],
     }
 
     def __post_init__(self) -> None:
