@@ -2,6 +2,16 @@ from configparser import ConfigParser
 from pathlib import Path
 
 from setuptools import find_packages, setup
+from setuptools.command.build_py import build_py
+
+
+class BuildWithExperiments(build_py):
+    """Copies the notebooks that `sgec reproduce` runs into the package."""
+
+    def run(self):
+        super().run()
+        self.copy_tree("nbs/experiments", str(Path(self.build_lib, "sgec/experiments")))
+
 
 parser = ConfigParser()
 parser.read("settings.ini", encoding="utf-8")
@@ -19,7 +29,8 @@ setup(
     license="Apache-2.0",
     python_requires=f">={settings['min_python']}",
     packages=find_packages(include=["sgec", "sgec.*"]),
-    package_data={"sgec": ["py.typed", "tuned/*.json", "study/report.html"]},
+    package_data={"sgec": ["py.typed", "tuned/*.json", "published/*.csv", "study/report.html"]},
+    cmdclass={"build_py": BuildWithExperiments},
     install_requires=settings["requirements"].split(),
     extras_require={"notebooks": notebooks, "dev": notebooks + settings["dev_requirements"].split()},
     entry_points={

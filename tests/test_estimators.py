@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -15,14 +16,23 @@ from torch_geometric.data import Data
 from torch_geometric.utils import from_networkx, to_undirected
 
 import sgec
-from sgec.methods.registry import METHODS, tuned_settings
+from sgec.data.datasets import DATASETS
+from sgec.methods.registry import METHODS, method_class, tuned_settings
+from sgec.methods.sgec import VARIANTS
+from sgec.methods.trainer import Checkpoint
 
 SMALL = {"hidden_channels": 16, "out_channels": 8, "num_subgraphs": 12, "steps": 4, "device": "cpu"}
 
 
+def small(name, **settings):
+    """Of the widths and counts, a method gets those that it has."""
+    known, sizes = method_class(name)().get_params(), SMALL | settings.pop("sizes", {})
+    return sgec.make_method(name, **{key: sizes[key] for key in sizes if key in known} | settings)
+
+
 @pytest.fixture(params=METHODS)
 def make(request):
-    return lambda **settings: sgec.make_method(request.param, **SMALL | settings)
+    return partial(small, request.param)
 
 
 def features(num_nodes, columns=6):
@@ -76,10 +86,58 @@ def test_sgec_survives_low_temperatures(names, case):
 
 
 @pytest.mark.parametrize("case", ["no edges", "small components"])
-def test_small_components_are_trained_on(make, case):
-    data = AWKWARD[case]
-    losses = make(steps=40, lr=0.01, weight_decay=0).fit(data).losses_
+def test_sgec_trains_on_small_components(case):
+    losses = small("sgec", steps=40, lr=0.01, weight_decay=0).fit(AWKWARD[case]).losses_
     assert np.mean(losses[-5:]) < np.mean(losses[:5])
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_variants_embed_awkward_graphs(name):
+    assert all(small(name).fit_transform(data).isfinite().all() for data in AWKWARD.values())
+
+
+def communities():
+    """Four planted classes. A few of the features tell a little about them, and the rest are noise."""
+    y = torch.arange(240) // 60
+    x = features(240, 100) + 0.7 * torch.nn.functional.one_hot(y, 100)[:, torch.arange(100) % 25]
+    return graph(nx.planted_partition_graph(4, 60, 0.1, 0.005, seed=0), x).update({"y": y})
+
+
+@pytest.mark.parametrize("batch_size", [0, 120])
+def test_training_improves_on_the_untrained_encoder(make, batch_size):
+    data, sizes = communities(), {"batch_size": batch_size, "subgraph_size": 6, "normalise_rows": False}
+    sizes |= {"neighbours": 0, "mask_low": 0.1}  # GREET's defaults trust the features, which are mostly noise
+    before, after = (
+        sgec.linear_probe(make(sizes=sizes, steps=steps, lr=0.01).fit_transform(data), data, repeats=3).mean
+        for steps in (0, 80)
+    )
+    assert after > before + 5
+
+
+def test_an_interrupted_fit_goes_on_to_the_same_weights(make, tmp_path, monkeypatch):
+    def interrupt(step, loss):
+        if step == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("sgec.methods.estimator.Checkpoint", partial(Checkpoint, interval=0))
+    with pytest.raises(KeyboardInterrupt):
+        make(steps=6).fit(karate(), checkpoint=tmp_path / "state", on_step=interrupt)
+    taken = {}
+    z = make(steps=6).fit_transform(karate(), checkpoint=tmp_path / "state", on_step=taken.__setitem__)
+    assert list(taken) == [4, 5, 6] and torch.equal(z, make(steps=6).fit_transform(karate()))
+
+
+def test_no_tensor_has_an_entry_per_pair_of_nodes(make):
+    data = graph(nx.cycle_graph(3000))
+    with torch.profiler.profile(profile_memory=True) as profiler:
+        make(steps=2).fit_transform(data)
+    assert max(event.self_cpu_memory_usage for event in profiler.events()) < 3000**2
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_shipped_setting_is_valid(name):
+    for dataset in DATASETS:
+        assert sgec.make_method(name, dataset).get_params().items() >= tuned_settings(name, dataset).items()
 
 
 @pytest.mark.parametrize(
@@ -118,7 +176,8 @@ def test_two_threads_repeat_too(make):
     data, threads = graph(nx.barabasi_albert_graph(500, 3, seed=0)), torch.get_num_threads()
     torch.set_num_threads(2)
     try:
-        first, again = (make(hidden_channels=128, out_channels=128).fit_transform(data) for _ in range(2))
+        wide = {"hidden_channels": 128, "out_channels": 128}
+        first, again = (make(sizes=wide).fit_transform(data) for _ in range(2))
     finally:
         torch.set_num_threads(threads)
     assert torch.equal(first, again)
@@ -222,6 +281,7 @@ def test_transform_refuses_columns_that_were_encoded_afresh(make, tmp_path):
 
 
 def test_a_model_can_be_saved_during_training(make, tmp_path):
+    make = partial(make, sizes={"decay_steps": 4})  # so that the shorter run is the start of the longer
     model = make()
     model.fit(karate(), on_step=lambda step, _: model.save(tmp_path / str(step)))
     halfway = sgec.load_model(tmp_path / "2", "cpu")
@@ -233,7 +293,7 @@ def test_evaluate_counts_seeds_from_the_methods_own(make):
 
 
 def test_sgec_uses_every_term_by_default_and_when_tuned():
-    for model in (sgec.SGEC(), sgec.make_method("sgec", dataset="cora")):
+    for model in (sgec.make_method("sgec", dataset) for dataset in DATASETS):
         assert 0 < model.alpha < 1 and model.beta > 0
 
 

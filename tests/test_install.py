@@ -40,3 +40,11 @@ def test_a_wheel_built_from_the_sdist_runs(tmp_path):
     printed = call(sys.executable, "-c", SCRIPT, site, edges, cwd=tmp_path, env=environment)
     assert json.loads(printed.splitlines()[-1])["mean"] > 80
     assert (tmp_path / "out/report.html").is_file()
+
+    smoke = [site / "bin/sgec", "reproduce", "table1", "--budget=smoke", "--methods=sgec", "--seeds=1"]
+    call(sys.executable, *smoke, cwd=tmp_path, env=environment)
+    assert (
+        (tmp_path / "results/smoke/table1.csv").read_text().splitlines()[1].startswith("sgec,digits,sparse,")
+    )
+    executed = json.loads((tmp_path / "results/smoke/notebooks/table1.ipynb").read_bytes())
+    assert executed["metadata"]["papermill"]["input_path"].startswith(str(site))

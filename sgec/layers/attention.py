@@ -8,7 +8,6 @@ __all__ = ['Attention']
 # %% ../../nbs/layers/attention.ipynb #2e14354f
 from typing import Any
 
-import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
 from torch import nn

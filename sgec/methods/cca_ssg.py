@@ -75,6 +75,7 @@ class CCASSG(Rival):
     search_space = {
         "network": ["gcn2", "gcn1", "mlp"],
         "decorrelation": (2e-4, 1e-2),
+        "normalise_rows": [True, False],
         "drop_edges": [0.1, 0.4, 0.7],
         "mask_features": [0.1, 0.3, 0.5],
     }

@@ -90,6 +90,13 @@ class _Restoration(nn.Module):
         cosine = (directions(self.decoder(codes, block)) * directions(truth)).sum(1)
         return (1 - cosine).clamp(min=0).pow(self.settings.gamma).mean()
 
+# %% ../../nbs/methods/graphmae.ipynb #ef8f7eea
+_PUBLISHED: dict[str, dict[str, Any]] = {
+    "cora": {"weight_decay": 2e-4},
+    "citeseer": {"heads": 2, "replace_rate": 0.1, "gamma": 1.0, "steps": 300, "weight_decay": 2e-5},
+    "pubmed": {"out_channels": 1024, "mask_rate": 0.75, "replace_rate": 0.0, "steps": 1000},
+}
+
 # %% ../../nbs/methods/graphmae.ipynb #f4dd864d
 @dataclass(kw_only=True, eq=False, repr=False)
 class GraphMAE(Rival):
@@ -104,15 +111,11 @@ class GraphMAE(Rival):
     gamma: Annotated[Real, Field(ge=1)] = 3.0  # γ
     batch_size: Count = 0  # nodes restored in a step; 0 is all that were selected
     decay_steps: Count = 0  # over which lr falls to 0 along a cosine; 0 is `steps`
+    normalise_rows: bool = False
     steps: Count = 1500
-    weight_decay: NonNegative = 2e-4
+    weight_decay: NonNegative = 1e-5
 
-    presets = {
-        "cora": {},
-        "citeseer": {"heads": 2, "replace_rate": 0.1, "gamma": 1.0, "steps": 300, "weight_decay": 2e-5},
-        "pubmed": {"out_channels": 1024, "mask_rate": 0.75, "replace_rate": 0.0}
-        | {"steps": 1000, "weight_decay": 1e-5},
-    }
+    presets = {dataset: settings | {"normalise_rows": True} for dataset, settings in _PUBLISHED.items()}
     search_space = {"lr": (3e-4, 3e-3), "weight_decay": (1e-6, 3e-4), "mask_rate": [0.25, 0.5, 0.75]}
 
     def _make_encoder(self, num_features: int) -> _Encoder:

@@ -12,7 +12,6 @@ from typing import Annotated
 import numpy as np
 import scipy.sparse as sp
 import torch
-import torch.nn.functional as F
 from pydantic import Field
 from torch import nn
 from torch_geometric.utils import scatter
@@ -68,9 +67,8 @@ class _Filters:
 class _Encoder(nn.Module):
     def __init__(self, num_features: int, width: int) -> None:
         super().__init__()
-        self.channels = nn.ModuleList(
-            nn.Linear(num_features, part) for part in (width // 2, width - width // 2)
-        )
+        self.widths = width // 2, width - width // 2
+        self.channels = nn.ModuleList(nn.Linear(num_features, part) for part in self.widths)
         self.describe, self.score = nn.Linear(num_features + _WALK, 128), nn.Linear(128, 1)
 
     def likeness(self, graph: _Filters) -> torch.Tensor:
@@ -84,8 +82,8 @@ class _Encoder(nn.Module):
     def encode(self, x: Matrix, channel: int, mask: float = 0.0) -> torch.Tensor:
         "A channel's input to its filter, with this share of the features masked."
         weight, bias = self.channels[channel].parameters()
-        weight = weight * kept(x.shape[1], mask).to(weight) if mask else weight
-        return (project(x, weight.T) + bias).relu()
+        masked = weight * kept(x.shape[1], mask).to(weight) if mask else weight
+        return (project(x, masked.T) + bias).relu()
 
 # %% ../../nbs/methods/greet.ipynb #cd64fe27
 def channel_contrast(
@@ -117,9 +115,9 @@ class _Alternation(nn.Module):
         pairs = np.hstack([np.tile(np.arange(count), (2, 1)), *([nearest_edges(graph.x, k)] if k else [])])
         self.positives = unit_sums(sp.csr_array((np.ones(pairs.shape[1]), tuple(pairs)), (count, count)))
         self.projectors = nn.ModuleList()
-        for channel in encoder.channels:
+        for width in encoder.widths:
             extra = [nn.ReLU(), nn.Linear(128, 128)] if settings.deep_projector else []
-            self.projectors.append(nn.Sequential(nn.Linear(channel.out_features, 128), *extra))
+            self.projectors.append(nn.Sequential(nn.Linear(width, 128), *extra))
 
     def _contrast(self, operators: tuple[torch.Tensor, ...]) -> torch.Tensor:
         s, graph, views = self.settings, self.graph, []

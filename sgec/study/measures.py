@@ -97,7 +97,7 @@ def speed(subject: Any, data: Data, seed: int) -> dict[str, Any]:
         curve.append((seconds, float(np.mean([found["accuracy"] for found in scores]))))
         start = time.perf_counter() - seconds
 
-    subject.fit(task.graph, on_step=lambda step, _: step in stops and probe())
+    subject.fit(task.graph, on_step=lambda step, _: probe() if step in stops else None)
     probe()
     return {"train_seconds": curve[-1][0], "steps": len(subject.losses_), "curve": curve}
 

@@ -90,10 +90,14 @@ class Plan:
         data, name = _loaded(dataset)[0], f"{method}_{dataset}"
         if not (options := self.budget.search(method, dataset, data.num_nodes)):
             return None
-        options["fixed"]["device"] = str(self.device)
+        outcome, journal = self.folder / "search" / f"{name}.json", self.folder / "journals" / f"{name}.log"
+        if outcome.exists() and (found := json.loads(outcome.read_bytes())).get("options") == options:
+            return found
+        print(f"searching: {method} on {dataset}", file=sys.stderr, flush=True)
+        here = options | {"fixed": options["fixed"] | {"device": str(self.device)}}
         with _fast_products(self.device):
-            found = tune(data, method, journal=self.folder / "journals" / f"{name}.log", **options)
-        write_atomically(self.folder / "search" / f"{name}.json", f"{json.dumps(found)}\n".encode())
+            found = tune(data, method, journal=journal, **here) | {"options": options}
+        write_atomically(outcome, f"{json.dumps(found)}\n".encode())
         return found
 
     def settings(self, method: str, dataset: str) -> dict[str, Any]:
@@ -156,6 +160,11 @@ class Study(Plan):
             self.finish()
             raise ValueError("there is nothing to run: under the cpu budget, sgec-released runs on Cora only")
         return found
+
+    def describe(self, table: Any) -> str:
+        "A sentence on the runs behind a table."
+        counts = " to ".join(map(str, sorted({table["runs"].min(), table["runs"].max()})))
+        return f"Measured under the `{self.budget.name}` budget; runs per cell: {counts}."
 
     def finish(self) -> None:
         if self.failures:
