@@ -24,8 +24,20 @@ website:
     contents:
       - index.ipynb
       - results.ipynb
+      - section: The paper, reproduced
+        contents:
+          - experiments/table1.ipynb
+          - experiments/table2.ipynb
+          - experiments/table3.ipynb
+          - experiments/figure1.ipynb
+          - experiments/figure3.ipynb
+          - experiments/figure4.ipynb
+          - experiments/audit.ipynb
+          - experiments/rivals.ipynb
+          - experiments/speed.ipynb
+          - experiments/search.ipynb
       - section: Guides
-        contents: [guides/your_own_graph.ipynb, guides/your_own_loop.ipynb, cli.ipynb, guides/contributing.ipynb]
+        contents: [guides/your_own_graph.ipynb, guides/your_own_loop.ipynb, study/reproduce.ipynb, cli.ipynb, guides/contributing.ipynb]
       - section: The method
         contents:
           - methods/sgec.ipynb
@@ -38,15 +50,44 @@ website:
           - layers/contrast.ipynb
           - methods/trainer.ipynb
           - evaluation/probe.ipynb
+      - section: The rivals
+        contents:
+          - methods/rival.ipynb
+          - methods/dgi.ipynb
+          - methods/grace.ipynb
+          - methods/gca.ipynb
+          - methods/cca_ssg.ipynb
+          - methods/graphmae.ipynb
+          - methods/greet.ipynb
+          - methods/muse.ipynb
+          - methods/gsc.ipynb
+          - methods/sgec_released.ipynb
+          - layers/convolution.ipynb
+          - layers/attention.ipynb
+          - layers/views.ipynb
+          - layers/node_contrast.ipynb
+          - transport/proximal.ipynb
       - section: Kernels
-        contents: [transport/kernels.ipynb, transport/assignment.ipynb, transport/gromov_search.ipynb, layers/sparse.ipynb]
+        contents: [transport/kernels.ipynb, transport/assignment.ipynb, transport/gromov_search.ipynb, layers/sparse.ipynb, layers/blocks.ipynb]
       - section: Estimators
         contents: [methods/estimator.ipynb, methods/settings.ipynb, methods/registry.ipynb, methods/saving.ipynb]
       - section: Data
         contents: data/*.ipynb
       - section: Scores and maps
-        contents: [evaluation/link.ipynb, evaluation/clustering.ipynb, evaluation/cosine.ipynb, evaluation/maps.ipynb]
+        contents: [evaluation/link.ipynb, evaluation/clustering.ipynb, evaluation/cosine.ipynb, evaluation/maps.ipynb, evaluation/geometry.ipynb, evaluation/paired.ipynb]
       - section: Studies
-        contents: study/*.ipynb
-      - section: Experiments
-        contents: experiments/*.ipynb
+        contents:
+          - study/tasks.ipynb
+          - study/controls.ipynb
+          - study/search.ipynb
+          - study/budgets.ipynb
+          - study/measures.ipynb
+          - study/store.ipynb
+          - study/runner.ipynb
+          - study/tables.ipynb
+          - study/charts.ipynb
+          - study/embed.ipynb
+          - study/outputs.ipynb
+          - study/report.ipynb
+      - section: Benchmarks
+        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]
