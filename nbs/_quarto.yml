@@ -74,7 +74,7 @@ website:
       - section: Data
         contents: data/*.ipynb
       - section: Scores and maps
-        contents: [evaluation/link.ipynb, evaluation/clustering.ipynb, evaluation/cosine.ipynb, evaluation/maps.ipynb, evaluation/geometry.ipynb, evaluation/paired.ipynb]
+        contents: [evaluation/link.ipynb, evaluation/clustering.ipynb, evaluation/cosine.ipynb, evaluation/maps.ipynb, evaluation/geometry.ipynb, evaluation/paired.ipynb, evaluation/authors.ipynb]
       - section: Studies
         contents:
           - study/tasks.ipynb
