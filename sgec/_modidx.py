@@ -446,6 +446,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                         'sgec/methods/graphmae.py'),
                                        'sgec.methods.graphmae._Restoration.forward': ( 'methods/graphmae.html#_restoration.forward',
                                                                                        'sgec/methods/graphmae.py'),
+                                       'sgec.methods.graphmae._attention': ('methods/graphmae.html#_attention', 'sgec/methods/graphmae.py'),
                                        'sgec.methods.graphmae._dropped': ('methods/graphmae.html#_dropped', 'sgec/methods/graphmae.py'),
                                        'sgec.methods.graphmae.corrupt': ('methods/graphmae.html#corrupt', 'sgec/methods/graphmae.py')},
             'sgec.methods.greet': { 'sgec.methods.greet.GREET': ('methods/greet.html#greet', 'sgec/methods/greet.py'),

@@ -32,7 +32,7 @@ class _Perceptron(nn.Module):
     def __init__(self, num_features: int, width: int) -> None:
         super().__init__()
         self.first = nn.Linear(num_features, width, bias=False)
-        self.rest = nn.Sequential(nn.BatchNorm1d(width), nn.ReLU(), nn.Linear(width, width))
+        self.rest = nn.Sequential(nn.BatchNorm1d(width, momentum=0.5), nn.ReLU(), nn.Linear(width, width))
 
     def forward(self, x: Matrix, operator: Any, columns: torch.Tensor | None = None) -> torch.Tensor:
         weight = self.first.weight if columns is None else self.first.weight * columns.to(self.first.weight)
@@ -70,7 +70,7 @@ class CCASSG(Rival):
         "cora": {},
         "citeseer": {"network": "gcn1", "steps": 20, "decorrelation": 5e-4, "mask_features": 0.0},
         "pubmed": {"steps": 100, "drop_edges": 0.5, "mask_features": 0.3},
-        "cs": {"network": "mlp", "mask_features": 0.2},
+        "cs": {"network": "mlp", "mask_features": 0.2, "normalise_rows": False},
     }
     search_space = {
         "network": ["gcn2", "gcn1", "mlp"],

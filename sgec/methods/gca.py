@@ -31,11 +31,6 @@ class GCA(GRACE):
 
     name = "gca"
 
-    presets = GRACE.presets | {
-        "cs": {"out_channels": 256, "act": "rrelu", "drop_edges_1": 0.3, "drop_edges_2": 0.2}
-        | {"steps": 1000, "normalise_rows": True}
-    }
-
     def _chances(self, graph: Graph) -> list[tuple[Any, Any]]:
         degree = np.diff(graph.adjacency.indptr)
         of_edges, of_features = degree.repeat(degree), (graph.x != 0).T @ degree

@@ -47,6 +47,7 @@ _PUBLISHED: dict[str, dict[str, Any]] = {
     | {"drop_edges_1": 0.3, "drop_edges_2": 0.3, "mask_features_2": 0.3},
     "pubmed": {"out_channels": 256, "steps": 1500, "lr": 1e-3, "temperature": 0.7}
     | {"drop_edges_1": 0.4, "drop_edges_2": 0.1, "mask_features_1": 0.0, "mask_features_2": 0.2},
+    "cs": {"out_channels": 256, "steps": 1000, "act": "rrelu", "drop_edges_1": 0.3, "drop_edges_2": 0.2},
 }
 
 # %% ../../nbs/methods/grace.ipynb #ac3e5499

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import numpy as np
 import scipy.sparse as sp
 import torch
+import torch.nn.functional as F
 from pydantic import Field
 from torch import nn
 
@@ -20,7 +21,6 @@ from ..data.graph import Graph, Matrix
 from ..data.structure import with_loops
 from ..layers.attention import Attention
 from ..layers.blocks import block_of, chain
-from ..layers.contrast import directions
 from ..layers.views import dropout
 from .rival import Rate, Rival
 from .settings import Count, NonNegative, Real, Share, Width
@@ -38,11 +38,19 @@ def _dropped(x: Any, training: bool) -> Any:
     return sp.csr_array((_dropped(x.data, True).numpy(), x.indices, x.indptr), x.shape)
 
 
+def _attention(in_channels: int, out_channels: int, heads: int) -> Attention:
+    "A layer that starts as the authors' does."
+    layer = Attention(in_channels, out_channels, heads, _ATTENTION_DROPOUT, _GAIN)
+    for scorer in (layer.u, layer.v):
+        nn.init.xavier_normal_(scorer[None], _GAIN)
+    return layer
+
+
 class _Encoder(nn.Module):
     def __init__(self, num_features: int, width: int, heads: int) -> None:
         super().__init__()
-        self.first = Attention(num_features, width, heads, _ATTENTION_DROPOUT, _GAIN)
-        self.second = Attention(width, width, heads, _ATTENTION_DROPOUT, _GAIN)
+        self.first = _attention(num_features, width, heads)
+        self.second = _attention(width, width, heads)
         self.act1, self.act2, self.token = nn.PReLU(), nn.PReLU(), nn.Parameter(torch.zeros(num_features))
 
     def forward(self, x: Matrix, looped: sp.csr_array, rows: Any = None, hidden: Any = None) -> torch.Tensor:
@@ -75,7 +83,7 @@ class _Restoration(nn.Module):
         self.settings, self.encoder, width = settings, encoder, settings.out_channels
         self.x, self.looped = settings._features(graph), with_loops(graph.adjacency)
         self.bridge = nn.Linear(width, width, bias=False)
-        self.decoder = Attention(width, graph.num_features, 1, _ATTENTION_DROPOUT, _GAIN)
+        self.decoder = _attention(width, graph.num_features, 1)
 
     def forward(self) -> torch.Tensor:
         damaged, selected, hidden = corrupt(self.x, self.settings.mask_rate, self.settings.replace_rate)
@@ -87,7 +95,7 @@ class _Restoration(nn.Module):
         codes = codes.index_copy(0, torch.from_numpy(visible).to(code.device), code)
         truth: Any = self.x[targets]
         truth = torch.from_numpy(truth.toarray() if sp.issparse(truth) else truth).to(code.device)
-        cosine = (directions(self.decoder(codes, block)) * directions(truth)).sum(1)
+        cosine = (F.normalize(self.decoder(codes, block)) * F.normalize(truth)).sum(1)
         return (1 - cosine).clamp(min=0).pow(self.settings.gamma).mean()
 
 # %% ../../nbs/methods/graphmae.ipynb #ef8f7eea

@@ -103,6 +103,7 @@ class GSC(Rival):
     subgraph_size: Annotated[int, Field(ge=1, le=128)] = 15  # k
     temperature: Annotated[Positive, Field(ge=1)] = 5.0  # τ; below 1 the proximal solver underflows
     batch_size: Count = 0  # the most nodes that a step's subgraphs hold together; 0 sets no limit
+    normalise_rows: bool = False
     steps: Count = 300
     lr: Positive = 1e-4
     weight_decay: NonNegative = 1e-5

@@ -17,7 +17,7 @@ DATASETS = ("cora", "citeseer", "pubmed", "cs", "squirrel", "chameleon", "cornel
 FILTERED = ("squirrel-filtered", "chameleon-filtered")
 
 _MOST_STEPS = {
-    "grace": {"pubmed": 750},
+    "grace": {"pubmed": 750, "cs": 400},
     "gca": {"pubmed": 750, "cs": 400},
     "gsc": dict.fromkeys(DATASETS[2:] + FILTERED, 150) | {"pubmed": 100, "cs": 75, "squirrel": 125},
     "greet": {"pubmed": 500, "cs": 500, "squirrel": 800, "squirrel-filtered": 800},
@@ -27,15 +27,17 @@ _MOST_STEPS = {
 _TINY = {"hidden_channels": 32, "out_channels": 16, "num_subgraphs": 8, "batch_size": 128, "steps": 3}
 
 # %% ../../nbs/study/budgets.ipynb #a9b8cd06
+_WIDTHS = {"sgec": {"hidden_channels": 1536, "out_channels": 1024}}
+_WIDTHS |= {method: {"out_channels": 512} for method in ("grace", "gca", "muse")}
+
+
 def _cpu_trials(method: str, dataset: str, num_nodes: int) -> int:
     if method == "sgec":
         return 30 if dataset in ("cora", "citeseer", "pubmed") else 10
     if method in ("gsc", "graphmae", "greet", "sgec-released"):
         return 1
     trials = 8 if num_nodes <= 1000 else 3 if num_nodes <= 5000 else 2
-    return (
-        3 * trials if method == "muse" else trials
-    )  # a reconstruction has no authors' settings to start from
+    return 2 * trials if method == "muse" else trials  # it has no authors' settings to start from
 
 # %% ../../nbs/study/budgets.ipynb #d886d541
 @dataclass(frozen=True)
@@ -68,14 +70,14 @@ class Budget:
 
     def search(self, method: str, dataset: str, num_nodes: int) -> dict[str, Any] | None:
         "The arguments of `tune` for this method and dataset, or None if its authors' settings stand."
-        if dataset in method_class(method).presets:
+        estimator = method_class(method)
+        ours, preset = estimator is SGEC, dataset in estimator.presets
+        if preset and method != "greet":
             return None
-        ours = method_class(method) is SGEC
         trials = {"smoke": 2, "cpu": _cpu_trials(method, dataset, num_nodes), "paper": 100}[self.name]
-        fixed = {"hidden_channels": 1536, "out_channels": 1024} if ours else {}
         return {
-            "trials": trials,
+            "trials": 1 if preset else trials,
             "sampler": "tpe" if ours and self.name == "cpu" else "random",
             "seeds": 2 if ours and dataset in ("cora", "citeseer") else 1,
-            "fixed": fixed | self.limits(method, dataset, num_nodes),
+            "fixed": _WIDTHS.get(estimator.name, {}) | self.limits(method, dataset, num_nodes),
         }
