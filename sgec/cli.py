@@ -77,6 +77,14 @@ def _tune_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seeds", type=_count, default=1, metavar="N", help="trainings per trial (default: 1)"
     )
+    parser.add_argument(
+        "--final",
+        type=int,
+        choices=range(101),
+        default=3,
+        metavar="N",
+        help="fresh trainings of the best few, which decide (default: 3; 0 for none)",
+    )
     parser.add_argument("--journal", type=Path, metavar="FILE", help="keep trials here, and go on from them")
     _method_options(parser, "of the search")
 
@@ -245,7 +253,9 @@ def _tune(args: Namespace) -> str:
     from sgec.study.search import tune
 
     fixed = _settings(args)
-    options = {name: getattr(args, name) for name in ("trials", "sampler", "seeds", "protocol", "journal")}
+    options = {
+        name: getattr(args, name) for name in ("trials", "sampler", "seeds", "final", "protocol", "journal")
+    }
     seed = fixed.pop("seed", 0)
     result = tune(
         load_dataset(args.dataset), args.method or "sgec", seed=seed, fixed=fixed, progress=True, **options
@@ -254,7 +264,8 @@ def _tune(args: Namespace) -> str:
         return json.dumps(result)
     flags = " ".join(f"--set {name}={value}" for name, value in result["settings"].items())
     best = f"Best validation accuracy: {result['validation']:.1f} ({result['protocol']} protocol)"
-    return f"{best}, with\n  --untuned {flags}"
+    command = f"sgec run {result['dataset']} --method {result['method']} --protocol {result['protocol']}"
+    return f"{best}, with\n  {command} --untuned {flags}"
 
 # %% ../nbs/cli.ipynb #6989c05f
 def _reproduce(args: Namespace) -> str:

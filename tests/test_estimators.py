@@ -302,5 +302,5 @@ def test_shipped_settings_are_the_best_of_their_recorded_search():
     records = list(Path(__file__).parents[1].glob("results/search/*.json"))
     assert records
     for record in (json.loads(path.read_bytes()) for path in records):
-        best = max(record["trials"], key=lambda trial: trial["validation"] or 0)
+        best = max(record["final"] or record["trials"], key=lambda trial: trial["validation"] or 0)
         assert tuned_settings(record["method"], record["dataset"]) == best["settings"]

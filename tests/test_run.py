@@ -39,10 +39,10 @@ def test_other_tasks_stand_beside_their_peer(capsys, task, peer, least):
     assert result["mean"] > 50 and result["controls"][peer]["mean"] > least
 
 
-def test_tune_prints_settings_that_run_accepts(capsys):
-    assert main(["tune", "digits", "--trials", "2", *FLAGS]) == 0
-    flags = capsys.readouterr().out.splitlines()[-1].split()
-    assert main(["run", "digits", *flags]) == 0
+def test_tune_prints_a_command_that_runs(capsys):
+    assert main(["tune", "digits", "--trials", "2", "--final", "1", *FLAGS]) == 0
+    program, *command = capsys.readouterr().out.splitlines()[-1].split()
+    assert program == "sgec" and main(command) == 0
     assert "untrained" in capsys.readouterr().out
 
 

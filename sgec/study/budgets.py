@@ -9,7 +9,7 @@ __all__ = ['DATASETS', 'FILTERED', 'Budget']
 from dataclasses import dataclass
 from typing import Any
 
-from ..methods.registry import method_class
+from ..methods.registry import METHODS, method_class, tuned_settings
 from ..methods.sgec import SGEC
 
 # %% ../../nbs/study/budgets.ipynb #60556cab
@@ -62,9 +62,13 @@ class Budget:
         return {name: value for name, value in limits.items() if name in known}
 
     def label(self, method: str, dataset: str) -> str:
-        "The budget's name, with a note if it cuts the authors' schedule."
-        if self.name != "cpu" or dataset not in _MOST_STEPS.get(method, {}):
+        "The budget's name, with a note if it cuts the authors' schedule, or ships no settings for this cell."
+        if self.name != "cpu" or method not in METHODS:
             return self.name
+        if dataset not in method_class(method).presets and not tuned_settings(method, dataset):
+            return "cpu (untuned)"
+        if dataset not in _MOST_STEPS.get(method, {}):
+            return "cpu"
         full = method_class(method).presets.get(dataset, {}).get("steps", method_class(method).steps)
         return f"cpu (cut to {_MOST_STEPS[method][dataset]} of {full} steps)"
 
@@ -78,6 +82,6 @@ class Budget:
         return {
             "trials": 1 if preset else trials,
             "sampler": "tpe" if ours and self.name == "cpu" else "random",
-            "seeds": 2 if ours and dataset in ("cora", "citeseer") else 1,
+            "final": 3 if trials >= 30 else 0,
             "fixed": _WIDTHS.get(estimator.name, {}) | self.limits(method, dataset, num_nodes),
         }

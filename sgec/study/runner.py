@@ -91,7 +91,9 @@ class Plan:
         if not (options := self.budget.search(method, dataset, data.num_nodes)):
             return None
         outcome, journal = self.folder / "search" / f"{name}.json", self.folder / "journals" / f"{name}.log"
-        if outcome.exists() and (found := json.loads(outcome.read_bytes())).get("options") == options:
+        if outcome.exists():
+            if (found := json.loads(outcome.read_bytes())).get("options") != options:
+                raise ValueError(f"{outcome} holds another search: delete it, or name another output folder")
             return found
         print(f"searching: {method} on {dataset}", file=sys.stderr, flush=True)
         here = options | {"fixed": options["fixed"] | {"device": str(self.device)}}
@@ -144,18 +146,30 @@ class Study(Plan):
             return False
         return seed < (self.seeds or self.budget.seeds(dataset))
 
+    @contextmanager
+    def attempt(self, what: str) -> Iterator[None]:
+        "A failure inside is reported and kept for `finish`."
+        try:
+            yield
+        except Exception as error:
+            self.failures += (f"{what}: {type(error).__name__}: {error}",)
+            print(f"failed: {self.failures[-1]}", file=sys.stderr, flush=True)
+
     def records(
-        self, task: str, methods: Sequence[str], datasets: Sequence[str], changes: Sequence[dict] = ({},)
+        self,
+        task: str,
+        methods: Sequence[str],
+        datasets: Sequence[str],
+        changes: Sequence[dict] = ({},),
+        own: dict[str, dict] | None = None,  # further changes, by method
     ) -> list[dict[str, Any]]:
         "The runs of every method on every dataset, with each of `changes` to its settings."
         found, seeds = [], range(self.seeds or max(map(self.budget.seeds, datasets)))
         for seed, dataset, method, change in product(seeds, datasets, methods, changes):
-            try:
+            with self.attempt(f"{method} on {dataset}, seed {seed}"):
                 if self._wanted(method, dataset, seed):
-                    found.append(self.record(task, method, dataset, seed, **change))
-            except Exception as error:
-                self.failures += (f"{method} on {dataset}, seed {seed}: {type(error).__name__}: {error}",)
-                print(f"failed: {self.failures[-1]}", file=sys.stderr, flush=True)
+                    changed = change | (own or {}).get(method, {})
+                    found.append(self.record(task, method, dataset, seed, **changed))
         if not found:
             self.finish()
             raise ValueError("there is nothing to run: under the cpu budget, sgec-released runs on Cora only")
