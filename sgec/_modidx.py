@@ -619,6 +619,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'sgec.study.report._verdict': ('study/report.html#_verdict', 'sgec/study/report.py'),
                                    'sgec.study.report.render_report': ('study/report.html#render_report', 'sgec/study/report.py')},
             'sgec.study.reproduce': { 'sgec.study.reproduce._execute': ('study/reproduce.html#_execute', 'sgec/study/reproduce.py'),
+                                      'sgec.study.reproduce._shares': ('study/reproduce.html#_shares', 'sgec/study/reproduce.py'),
                                       'sgec.study.reproduce.notebook_path': ( 'study/reproduce.html#notebook_path',
                                                                               'sgec/study/reproduce.py'),
                                       'sgec.study.reproduce.reproduce': ('study/reproduce.html#reproduce', 'sgec/study/reproduce.py')},

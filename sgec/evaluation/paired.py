@@ -21,18 +21,18 @@ class Interval(NamedTuple):
     high: float
 
 
-def paired_interval(differences: Iterable[Any]) -> Interval:
-    "From each graph's differences, one per seed. With a single seed nothing bounds the mean."
+def paired_interval(differences: Iterable[Any], comparisons: int = 1) -> Interval:
+    "From each graph's differences, one per seed."
     groups = [np.asarray(group, float) for group in differences]
     mean, counts = (
         float(np.mean([group.mean() for group in groups])),
         np.array([len(group) for group in groups]),
     )
-    if counts.min() < 2:
+    if counts.min() < 2 or max(np.ptp(group) for group in groups) < 1e-9:
         return Interval(mean, -np.inf, np.inf)
     parts = np.array([group.var(ddof=1) for group in groups]) / counts / len(groups) ** 2
-    freedom = parts.sum() ** 2 / (parts**2 / (counts - 1)).sum() if parts.any() else 1
-    reach = float(stats.t.ppf(0.975, freedom) * parts.sum() ** 0.5)
+    freedom = parts.sum() ** 2 / (parts**2 / (counts - 1)).sum()
+    reach = float(stats.t.ppf(1 - 0.025 / comparisons, freedom) * parts.sum() ** 0.5)
     return Interval(mean, mean - reach, mean + reach)
 
 # %% ../../nbs/evaluation/paired.ipynb #98aad1b7
@@ -41,4 +41,6 @@ def verdict(intervals: Iterable[Interval]) -> str:
     found = list(intervals)
     if any(interval.high < 0 for interval in found):
         return "not held"
-    return "held" if found and all(interval.low > 0 for interval in found) else "within noise"
+    if not found or not np.isfinite(found).all():
+        return "too few runs"
+    return "held" if all(interval.low > 0 for interval in found) else "within noise"

@@ -31,6 +31,8 @@ Subject: TypeAlias = Estimator | str  # a method, "raw" or "propagated"
 def _embedded(subject: Subject, data: Data) -> tuple[Matrix, dict[str, Any]]:
     "The embeddings, and what their training took."
     graph, start = as_graph(data), time.perf_counter()
+    if subject == "propagated":
+        raise ValueError("propagated chooses its hops by accuracy, so it is scored in the tables only")
     if isinstance(subject, str):
         return graph.x, {"train_seconds": 0.0, "steps": 0}
     subject.fit(graph)
@@ -81,6 +83,8 @@ def shape(subject: Subject, data: Data, seed: int) -> dict[str, Any]:
 
 def speed(subject: Any, data: Data, seed: int) -> dict[str, Any]:
     "`curve` holds the seconds of training so far, and the test accuracy then."
+    if isinstance(subject, str):
+        raise ValueError(f"{subject} has no training to time")
     task, curve = classification(data, seed), []
     type(subject)(**subject.get_params() | {"steps": 1}).fit(task.graph)
     stops, start = set(np.geomspace(1, max(1, subject.steps), 10).round()[:-1]), time.perf_counter()

@@ -16,11 +16,17 @@ from nbclient.exceptions import DeadKernelError
 
 import sgec
 from ..methods.settings import resolve_device
-from .runner import dataset_names, method_names
+from .runner import CONTROLS, dataset_names, method_names
 
 # %% ../../nbs/study/reproduce.ipynb #ee9356b5
 EXPERIMENTS = ("table3", "table1", "rivals", "table2", "figure3", "figure4", "figure1", "audit", "speed")
-_OF_RIVALS = ("table1", "rivals", "figure1", "speed")
+
+
+def _shares(methods: list[str]) -> dict[str, list[str]]:
+    "The experiments of `all`, each with its share of `methods`. An empty list asks for its own."
+    trained = [name for name in methods if name not in CONTROLS]
+    shares = {"table1": methods} | dict.fromkeys(["rivals", "figure1", "speed"], trained)
+    return {name: shares.get(name, []) for name in EXPERIMENTS if not methods or shares.get(name, True)}
 
 
 def notebook_path(name: str) -> Path:
@@ -52,11 +58,10 @@ def reproduce(
     "Run one experiment, or `all`. If some fail, the others still run, and then an error names them."
     parameters, failures = {"datasets": dataset_names(datasets), "methods": method_names(methods), **rest}, []
     resolve_device(parameters.get("device", "auto"))
-    for each in EXPERIMENTS if name == "all" else [name]:
+    chosen = parameters["methods"]
+    for each, share in (_shares(chosen) if name == "all" else {name: chosen}).items():
         try:
-            _execute(
-                each, output, parameters | ({} if name != "all" or each in _OF_RIVALS else {"methods": []})
-            )
+            _execute(each, output, parameters | {"methods": share})
         except papermill.PapermillExecutionError as error:
             failures.append(f"{each}: {error.evalue}")
         except DeadKernelError:

@@ -58,23 +58,27 @@ def summary(rows: pd.DataFrame, budget: Budget, printed: pd.DataFrame) -> pd.Dat
     )
 
 # %% ../../nbs/study/tables.ipynb #effac8c0
-def advantage(rows: pd.DataFrame, column: str, ours: Any, theirs: Any) -> Interval:
+def advantage(rows: pd.DataFrame, column: str, ours: Any, theirs: Any, comparisons: int = 1) -> Interval:
     "How much more accurate the runs are where `column` is `ours` than where it is `theirs`."
     own = rows[rows["protocol"] == rows.groupby("dataset")["protocol"].transform("first")]
     runs = own.pivot_table("accuracy", ["dataset", "seed"], column).reindex(columns=[ours, theirs]).dropna()
     if runs.empty:
         return Interval(*[float("nan")] * 3)
-    return paired_interval(group for _, group in (runs[ours] - runs[theirs]).groupby("dataset"))
+    return paired_interval(
+        (group for _, group in (runs[ours] - runs[theirs]).groupby("dataset")), comparisons
+    )
 
 # %% ../../nbs/study/tables.ipynb #9c139b29
 def sweep_claim(
     rows: pd.DataFrame, claim: str, setting: str, best: float, others: Sequence[float]
 ) -> pd.DataFrame:
-    "The verdict on the claim that one value of a setting beats some others, with its lead over each."
-    leads = [advantage(rows, setting, best, other) for other in others]
+    "For the first method: does one value of a setting beat some others, and by how much?"
+    own = rows[rows["method"] == rows["method"].iloc[0]]
+    leads = [advantage(own, setting, best, other, len(others)) for other in others]
     about = {
         "claim": claim,
         "verdict": verdict(leads),
+        "lead_of": f"{setting} = {best:g}",
         "against": [f"{setting} = {other:g}" for other in others],
     }
     return pd.DataFrame(about).join(pd.DataFrame(leads))
@@ -97,7 +101,9 @@ def headings(table: pd.DataFrame) -> pd.Series:
 
 def _cell(cell: Any, best: bool) -> str:
     mean = f"**{cell.mean:.1f}**" if best else f"{cell.mean:.1f}"
-    text = f"{mean}&nbsp;±&nbsp;{cell.std:.1f}" + "†" * ("cut" in cell.budget)
+    text = (
+        f"{mean}&nbsp;±&nbsp;{cell.std:.1f}" + "†" * ("cut" in cell.budget) + "‡" * ("untuned" in cell.budget)
+    )
     return text if pd.isna(cell.published) else f"{text}<br>*{cell.published:.1f}*"
 
 
@@ -112,5 +118,6 @@ def grid(table: pd.DataFrame) -> str:
     key = (
         "Test accuracy in %, ± one deviation over seeds and splits. **Bold**: our best. *Italic*: published."
     )
-    cut = " †: a cut schedule." if table["budget"].str.contains("cut").any() else ""
-    return f'::: {{style="font-size: 0.75em"}}\n{markdown(wide.reset_index())}\n:::\n\n{key}{cut}'
+    marks = {"cut": " †: a cut schedule.", "untuned": " ‡: default settings."}
+    notes = "".join(note for word, note in marks.items() if table["budget"].str.contains(word).any())
+    return f'::: {{style="font-size: 0.75em"}}\n{markdown(wide.reset_index())}\n:::\n\n{key}{notes}'
