@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test lint sync lab docs experiments benchmark
+.PHONY: run test lint sync lab docs tables experiments benchmark
 
 run: .venv/.library
 	.venv/bin/sgec run digits
@@ -30,16 +30,21 @@ docs: .venv/.tools
 	.venv/bin/nbdev_clean
 	.venv/bin/nbdev_docs
 
-# These two rewrite results/. They record times, so run them on an idle machine.
+# The second pass only reads the records, so its notebooks hold no lines of progress.
+tables: .venv/.tools
+	for name in search all search all; do .venv/bin/sgec reproduce $$name || exit; done
+	.venv/bin/jupyter nbconvert --to notebook --TagRemovePreprocessor.remove_cell_tags injected-parameters \
+		--output-dir nbs/experiments results/notebooks/*.ipynb
+	.venv/bin/nbdev_clean
+
+# These two rewrite the rest of results/. They record times, so run them on an idle machine.
 PAPERMILL = .venv/bin/papermill -p budget cpu -p output results
 
 experiments: .venv/.tools
-	.venv/bin/sgec run cora --seeds 10 --json > results/runs/cora.json
-	.venv/bin/sgec run cora --seeds 10 --untuned --json > results/runs/cora_untuned.json
-	.venv/bin/sgec run cora --seeds 3 --protocol sparse --json > results/runs/cora_sparse.json
-	.venv/bin/sgec run cora --seeds 3 --untuned --task link --json > results/runs/cora_link.json
-	.venv/bin/sgec run cora --seeds 3 --untuned --task clustering --json > results/runs/cora_clustering.json
-	.venv/bin/sgec run texas --seeds 3 --untuned --json > results/runs/texas_untuned.json
+	.venv/bin/sgec run cora --seeds 10 --untuned --json > results/tasks/cora_untuned.json
+	.venv/bin/sgec run cora --seeds 3 --untuned --task link --json > results/tasks/cora_link.json
+	.venv/bin/sgec run cora --seeds 3 --untuned --task clustering --json > results/tasks/cora_clustering.json
+	.venv/bin/sgec run texas --seeds 3 --untuned --json > results/tasks/texas_untuned.json
 	$(PAPERMILL) nbs/experiments/featureless.ipynb .venv/executed.ipynb
 
 benchmark: .venv/.tools
