@@ -33,8 +33,8 @@ docs: .venv/.tools
 # The second pass only reads the records, so its notebooks hold no lines of progress.
 tables: .venv/.tools
 	for name in search all search all; do .venv/bin/sgec reproduce $$name || exit; done
-	.venv/bin/jupyter nbconvert --to notebook --TagRemovePreprocessor.remove_cell_tags injected-parameters \
-		--output-dir nbs/experiments results/notebooks/*.ipynb
+	.venv/bin/jupyter nbconvert --to notebook --output-dir nbs/experiments results/notebooks/*.ipynb \
+		--TagRemovePreprocessor.enabled=True --TagRemovePreprocessor.remove_cell_tags=injected-parameters
 	.venv/bin/nbdev_clean
 
 # These two rewrite the rest of results/. They record times, so run them on an idle machine.
