@@ -7,7 +7,7 @@ __all__ = ['shifted', 'pair_loss', 'SubgraphPairs', 'GSC']
 
 # %% ../../nbs/methods/gsc.ipynb #b540aaed
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import torch
@@ -51,9 +51,9 @@ def pair_loss(
 
 # %% ../../nbs/methods/gsc.ipynb #354d91d2
 class SubgraphPairs(nn.Module):
-    "The loss of one step, given a way to generate embeddings."
+    "The loss of one step, given a GSC's settings and a way to generate embeddings."
 
-    def __init__(self, settings: "GSC", encoder: GCN, graph: Graph) -> None:
+    def __init__(self, settings: Any, encoder: GCN, graph: Graph) -> None:
         super().__init__()
         self.settings, self.encoder = settings, encoder
         self.x, self.operator = settings._features(graph), normalise(graph.adjacency)
