@@ -30,9 +30,14 @@ def records(folder):
     return {path.name: path.read_bytes() for path in folder.glob("runs/*/[!.]*.json")}
 
 
+def heed_interrupts():
+    """A process started in the background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_an_interrupted_table_goes_on_and_a_failed_run_loses_no_other(tmp_path, capsys):
     command = [sys.executable, "-m", "sgec", *arguments(tmp_path, "dgi,raw", 500)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_interrupts) as process:
         deadline = time.monotonic() + 200
         while len(records(tmp_path)) < 2 and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.05)
