@@ -17,8 +17,7 @@ DATASETS = ("cora", "citeseer", "pubmed", "cs", "squirrel", "chameleon", "cornel
 FILTERED = ("squirrel-filtered", "chameleon-filtered")
 
 _MOST_STEPS = {
-    "grace": {"pubmed": 750, "cs": 400},
-    "gca": {"pubmed": 750, "cs": 400},
+    **dict.fromkeys(["grace", "gca"], {"pubmed": 750, "cs": 400}),  # they share their presets
     "gsc": dict.fromkeys(DATASETS[2:] + FILTERED, 150) | {"pubmed": 100, "cs": 75, "squirrel": 125},
     "greet": {"pubmed": 500, "cs": 500, "squirrel": 800, "squirrel-filtered": 800},
     "graphmae": dict.fromkeys(["pubmed", "cs", "squirrel"], 250)

@@ -40,9 +40,10 @@ def _listed(names: str | Sequence[str]) -> list[str]:
 
 
 def method_names(names: str | Sequence[str]) -> list[str]:
-    for name in set(_listed(names)) - set(CONTROLS):
+    listed = list(dict.fromkeys(_listed(names)))
+    for name in set(listed) - set(CONTROLS):
         method_class(name)
-    return list(dict.fromkeys(_listed(names)))
+    return listed
 
 
 def dataset_names(names: str | Sequence[str]) -> list[str]:
