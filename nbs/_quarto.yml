@@ -68,7 +68,7 @@ website:
           - layers/node_contrast.ipynb
           - transport/proximal.ipynb
       - section: Kernels
-        contents: [transport/kernels.ipynb, transport/assignment.ipynb, transport/gromov_search.ipynb, layers/sparse.ipynb, layers/blocks.ipynb]
+        contents: [transport/kernels.ipynb, transport/assignment.ipynb, transport/gromov_search.ipynb, transport/on_device.ipynb, transport/triton_solvers.ipynb, transport/torch_solvers.ipynb, layers/sparse.ipynb, layers/blocks.ipynb]
       - section: Estimators
         contents: [methods/estimator.ipynb, methods/settings.ipynb, methods/registry.ipynb, methods/saving.ipynb]
       - section: Data
@@ -90,4 +90,4 @@ website:
           - study/outputs.ipynb
           - study/report.ipynb
       - section: Benchmarks
-        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]
+        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_gpu.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]

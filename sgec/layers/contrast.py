@@ -45,15 +45,26 @@ def wasserstein_table(anchors: torch.Tensor, others: torch.Tensor, temperature: 
     return node_cost(matched, temperature).mean((1, 3))
 
 # %% ../../nbs/layers/contrast.ipynb #27c0d624
+def _via_each_node(paths: torch.Tensor) -> torch.Tensor:
+    for via in range(paths.shape[-1]):
+        detour = paths[:, :, via, None] + paths[:, None, via]
+        paths = torch.where(detour < paths, detour, paths)
+    return paths
+
+
+def _by_doubling(paths: torch.Tensor) -> torch.Tensor:
+    for _ in range(max(0, paths.shape[-1] - 2).bit_length()):
+        paths = (paths[..., None] + paths[:, None]).min(2).values
+    return paths
+
+
 def path_lengths(lengths: torch.Tensor, adj: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
     "Shortest paths in connected subgraphs with edges `adj` of the given `lengths`. All are `[S, k, k]`."
     k = adj.shape[-1]
     paths = lengths.masked_fill(adj == 0, torch.inf).masked_fill(
         torch.eye(k, dtype=torch.bool, device=adj.device), 0
     )
-    for via in range(k):
-        detour = paths[:, :, via, None] + paths[:, None, via]
-        paths = torch.where(detour < paths, detour, paths)
+    paths = _via_each_node(paths) if paths.is_cpu else _by_doubling(paths)
     return paths if mask is None else fill_slots(fill_slots(paths, mask).mT, mask)
 
 # %% ../../nbs/layers/contrast.ipynb #bf9b0143

@@ -16,14 +16,14 @@ from .contrast import directions
 from .sparse import entries
 
 # %% ../../nbs/layers/node_contrast.ipynb #973b1262
-_CELLS = 2**21  # of P at a time: 8 MB
+_CELLS = 2**21  # of P at a time: 8 MB for a CPU's cache, and 32 times as many on a GPU
 
 
 class _Repulsion(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, a: torch.Tensor, b: torch.Tensor, excluded: sp.csr_array) -> torch.Tensor:
         total, grad_a, grad_b = a.new_zeros(()), torch.empty_like(a), torch.zeros_like(b)
-        height = max(64, _CELLS // len(b))
+        height = max(64, _CELLS * (1 if a.is_cpu else 32) // len(b))
         for start in range(0, len(a), height):
             rows = slice(start, start + height)
             p = a[rows] @ b.T

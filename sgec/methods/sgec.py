@@ -20,6 +20,7 @@ from ..layers.encoder import Activation, GCNEncoder, Propagation
 from ..layers.kl import gaussian_kl
 from ..layers.sampler import SubgraphSampler, fill_slots
 from ..layers.sge import SGE
+from ..layers.sparse import sent
 from .estimator import Estimator
 from .settings import Count, NonNegative, Positive, Real, Share, Width
 
@@ -48,7 +49,7 @@ class _SubgraphContrast(nn.Module):
     def forward(self) -> torch.Tensor:
         nodes, adj, mask = self.sampler(self.settings.num_subgraphs)
         distinct, slots = nodes.unique(return_inverse=True)
-        adj, mask, slots = (part.to(self.propagation.device) for part in (adj, mask, slots))
+        adj, mask, slots = (sent(part, self.propagation.device) for part in (adj, mask, slots))
         z = nn.functional.embedding(slots, self.encoder.rows(self.propagation, distinct.numpy()))
         sample, mu, log_var = self.generator(z, adj, mask)
         twin = self.decoder(sample if self.settings.noise else fill_slots(mu, mask))

@@ -13,6 +13,7 @@ import torch
 
 from .gromov_search import distortion_gradients, distortions, match_shapes
 from .kernels import square_batch
+from .on_device import least_distortion, solvers_for
 
 # %% ../../nbs/transport/gromov_wasserstein.ipynb #05e89264
 def _best_matches(
@@ -23,10 +24,14 @@ def _best_matches(
     return matches[values.argmin(0), np.arange(len(pairs))], values.min(0)
 
 # %% ../../nbs/transport/gromov_wasserstein.ipynb #e83be8ea
+def _arrays(d1: torch.Tensor, d2: torch.Tensor) -> tuple[np.ndarray, np.ndarray]:
+    return square_batch(d1, "d1").numpy(force=True), square_batch(d2, "d2").numpy(force=True)
+
+
 class _Distortion(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, d1: torch.Tensor, d2: torch.Tensor, thorough: bool) -> torch.Tensor:
-        a, b = square_batch(d1, "d1"), square_batch(d2, "d2")
+        a, b = ctx.arrays = _arrays(d1, d2)
         left, right = np.arange(len(a)).reshape(d1.shape[:-2]), np.arange(len(b)).reshape(d2.shape[:-2])
         pairs = np.stack(np.broadcast_arrays(left, right), axis=-1)
         ctx.pairs = pairs.reshape(-1, 2)
@@ -38,7 +43,7 @@ class _Distortion(torch.autograd.Function):
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, grad: torch.Tensor) -> tuple:
         d1, d2 = ctx.saved_tensors
-        a, b, weights = square_batch(d1, "d1"), square_batch(d2, "d2"), grad.flatten().cpu().double().numpy()
+        (a, b), weights = ctx.arrays, grad.flatten().cpu().double().numpy()
         a_grad, b_grad = distortion_gradients(a, b, ctx.pairs, ctx.matches, np.ascontiguousarray(weights))
         return (
             torch.from_numpy(a_grad).view(d1.shape).to(d1),
@@ -62,4 +67,9 @@ def gromov_wasserstein(
         )
     dtype = torch.promote_types(d1.dtype, d2.dtype)
     dtype = dtype if dtype.is_floating_point else torch.float32
-    return _Distortion.apply(d1.to(dtype), d2.to(dtype), thorough)
+    if d1.ndim < 2 or not (solvers := solvers_for(d1.device, d1.shape[-1])):
+        return _Distortion.apply(d1.to(dtype), d2.to(dtype), thorough)
+    first, second = d1.to(dtype), d2.to(dtype)
+    working = square_batch(first, "d1").dtype
+    square_batch(second, "d2")
+    return least_distortion(first.to(working), second.to(working), thorough, solvers).to(dtype)

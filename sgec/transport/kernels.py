@@ -6,6 +6,7 @@
 __all__ = ['kernel', 'in_parallel', 'square_batch']
 
 # %% ../../nbs/transport/kernels.ipynb #cf3683cc
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -33,15 +34,15 @@ def in_parallel(function: Callable, *arrays: np.ndarray) -> None:
         for job in running:
             job.result()
 
-# %% ../../nbs/transport/kernels.ipynb #80276c02
-def square_batch(matrices: torch.Tensor, name: str) -> np.ndarray:
-    "Checked `[..., k, k]` matrices as one contiguous `[problems, k, k]` array of single or double precision."
+# %% ../../nbs/transport/kernels.ipynb #bcf564b4
+def square_batch(matrices: torch.Tensor, name: str) -> torch.Tensor:
+    "Checked `[..., k, k]` matrices as one contiguous `[problems, k, k]` of single or double precision."
     if not isinstance(matrices, torch.Tensor):
         raise TypeError(f"{name} must be a torch tensor, not {type(matrices).__name__}")
     if matrices.ndim < 2 or not 0 < matrices.shape[-1] == matrices.shape[-2]:
         raise ValueError(f"{name} must have shape [..., k, k] with k ≥ 1, not {list(matrices.shape)}")
     dtype = torch.float64 if matrices.dtype == torch.float64 else torch.float32
-    batch = matrices.detach().to("cpu", dtype).reshape(-1, *matrices.shape[-2:]).contiguous().numpy()
-    if batch.size and not np.isfinite([batch.min(), batch.max()]).all():
+    batch = matrices.detach().to(dtype).reshape(-1, *matrices.shape[-2:]).contiguous()
+    if batch.numel() and not all(map(math.isfinite, torch.stack(batch.aminmax()).tolist())):
         raise ValueError(f"{name} must be finite, but contains NaN or infinity")
     return batch

@@ -10,11 +10,15 @@ import torch
 
 from .assignment import assign
 from .kernels import square_batch
+from .on_device import solvers_for
 
 # %% ../../nbs/transport/wasserstein.ipynb #2cbafb9a
 def optimal_match(cost: torch.Tensor) -> torch.Tensor:
     "The best plan π for costs `[..., k, k]`, as the column of each row: `[..., k]`."
-    return torch.from_numpy(assign(square_batch(cost, "cost"))).view(cost.shape[:-1]).to(cost.device)
+    costs = square_batch(cost, "cost")
+    solvers = solvers_for(cost.device, cost.shape[-1])
+    match = solvers.assign(costs) if solvers else torch.from_numpy(assign(costs.numpy(force=True)))
+    return match.view(cost.shape[:-1]).to(cost.device)
 
 # %% ../../nbs/transport/wasserstein.ipynb #57b4d958
 def wasserstein(

@@ -1,0 +1,126 @@
+"""What needs a GPU. `pytest -m gpu` runs these alone; without one they are skipped."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+import torch
+from test_estimators import AWKWARD, communities, small
+
+import sgec
+from sgec.methods.registry import METHODS
+from sgec.transport import on_device, torch_solvers
+
+pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")]
+
+
+@pytest.fixture(params=["triton", "torch"])
+def path(request, monkeypatch):
+    monkeypatch.setattr(on_device, "has_triton", lambda: request.param == "triton")
+    on_device.solvers_for.cache_clear()
+    assert (on_device.solvers_for(torch.device("cuda"), 5) is torch_solvers) == (request.param == "torch")
+    torch.manual_seed(0)
+    yield request.param
+    on_device.solvers_for.cache_clear()
+
+
+@pytest.mark.parametrize("k", [1, 2, 15, 20, 35, 128, 130])
+def test_wasserstein_is_the_cpus(path, k):
+    count = 200 if k < 100 else 3
+    for cost in (
+        torch.randn(count, k, k),
+        torch.randint(3, (count, k, k)),
+        torch.rand(count, k, k).double().mT,
+    ):
+        torch.testing.assert_close(sgec.wasserstein(cost.cuda()).cpu(), sgec.wasserstein(cost))
+
+
+@pytest.mark.parametrize("thorough", [False, True])
+@pytest.mark.parametrize("k", [1, 2, 15, 20, 35])
+def test_gromov_wasserstein_and_its_gradient_are_the_cpus(path, k, thorough):
+    points, found = torch.randn(12, k, 3, dtype=torch.float64, requires_grad=True), []
+    for device in ("cpu", "cuda"):
+        d = (points[:, :, None] - points[:, None]).square().sum(-1).to(device)
+        values = sgec.gromov_wasserstein(d[:5, None], d[None, 5:], thorough=thorough)
+        found.append([values.cpu(), torch.autograd.grad(values.sum(), points)[0]])
+    torch.testing.assert_close(*found)
+
+
+def test_the_largest_subgraphs_match_their_shuffled_copies():
+    points, order = torch.randn(4, 128, 3, device="cuda"), torch.randperm(128)
+    d = (points[:, :, None] - points[:, None]).norm(dim=-1)
+    assert not sgec.gromov_wasserstein(d, d[:, order][:, :, order]).any()
+
+
+def test_extreme_inputs_end(path):
+    empty, huge = torch.empty(0, 4, 4, device="cuda"), 3e38 * torch.rand(9, 5, 5, device="cuda")
+    assert sgec.wasserstein(empty).shape == sgec.gromov_wasserstein(empty, empty).shape == (0,)
+    assert sgec.gromov_wasserstein(huge, -huge).shape == (9,)
+    for solve in sgec.wasserstein, lambda d: sgec.gromov_wasserstein(huge, d):
+        with pytest.raises(ValueError, match="finite"):
+            solve(huge * torch.nan)
+
+
+def contrast_inputs(count, k, device):
+    torch.manual_seed(1)
+    _, adj, mask = sgec.SubgraphSampler(communities().edge_index, 240, k)(count)
+    z, twin = torch.randn(2, count, k, 16, dtype=torch.float64)
+    return z.to(device).requires_grad_(), twin.to(device), adj.to(device), mask.to(device)
+
+
+def test_the_loss_and_its_gradient_are_the_cpus(path):
+    found = []
+    for inputs in (contrast_inputs(8, 10, device) for device in ("cpu", "cuda")):
+        loss = sgec.TransportContrast(alpha=0.5)(*inputs)
+        found.append([loss.cpu(), torch.autograd.grad(loss, inputs[0])[0].cpu()])
+    torch.testing.assert_close(*found)
+
+
+@contextmanager
+def waits_reported():
+    torch.cuda.set_sync_debug_mode("warn")
+    try:
+        yield
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+
+
+def test_the_host_waits_no_more_often_for_more_or_larger_problems():
+    waits = []
+    for inputs in contrast_inputs(4, 5, "cuda"), contrast_inputs(40, 20, "cuda"):
+        with pytest.warns(UserWarning) as caught, waits_reported():
+            sgec.TransportContrast()(*inputs).backward()
+        waits.append(sum("called a synchronizing" in str(warning.message) for warning in caught))
+    assert 0 < waits[0] == waits[1] <= 6
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_model_from_the_gpu_embeds_alike_on_the_cpu(name, tmp_path):
+    data, model = communities(), small(name, device="cuda", sizes={"batch_size": 120})
+    z = model.fit_transform(data)
+    model.save(tmp_path / "model")
+    torch.testing.assert_close(
+        sgec.load_model(tmp_path / "model", "cpu").transform(data), z, atol=1e-4, rtol=1e-3
+    )
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_awkward_graphs_get_finite_embeddings(name):
+    for case, data in AWKWARD.items():
+        assert small(name, device="cuda").fit_transform(data).isfinite().all(), case
+
+
+@pytest.mark.parametrize("name", ["sgec-no-noise", "dgi", "grace", "gca", "cca-ssg", "muse", "gsc"])
+def test_methods_that_draw_on_the_host_train_alike_on_both(name):
+    """Their random draws are the same on both devices, so only rounding parts the losses."""
+    losses = [small(name, device=device).fit(communities()).losses_ for device in ("cpu", "cuda")]
+    np.testing.assert_allclose(*losses, rtol=2e-3)
+
+
+def test_an_interrupted_fit_goes_on(tmp_path):
+    whole = small("sgec", device="cuda").fit(communities(), checkpoint=tmp_path / "saved")
+    again = small("sgec", device="cuda").fit(
+        communities(), checkpoint=tmp_path / "saved", on_step=pytest.fail
+    )
+    assert again.losses_ == whole.losses_
+    torch.testing.assert_close(again.transform(communities()), whole.transform(communities()))
