@@ -36,6 +36,8 @@ website:
           - experiments/rivals.ipynb
           - experiments/speed.ipynb
           - experiments/search.ipynb
+      - section: Past the paper
+        contents: [methods/spectral_sgec.ipynb, layers/spectral.ipynb, layers/axes.ipynb, experiments/spectral.ipynb, experiments/unseen.ipynb]
       - section: Guides
         contents: [guides/your_own_graph.ipynb, guides/your_own_loop.ipynb, study/reproduce.ipynb, cli.ipynb, guides/contributing.ipynb]
       - section: The method
@@ -60,6 +62,7 @@ website:
           - methods/graphmae.ipynb
           - methods/greet.ipynb
           - methods/muse.ipynb
+          - methods/polygcl.ipynb
           - methods/gsc.ipynb
           - methods/sgec_released.ipynb
           - layers/convolution.ipynb

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .methods.registry import load_model as load_model
     from .methods.registry import make_method as make_method
     from .methods.sgec import SGEC as SGEC
+    from .methods.spectral_sgec import SpectralSGEC as SpectralSGEC
     from .study.tasks import evaluate as evaluate
     from .transport.gromov_wasserstein import gromov_wasserstein as gromov_wasserstein
     from .transport.wasserstein import wasserstein as wasserstein
@@ -36,6 +37,7 @@ _HOMES = {
     "load_model": "methods.registry",
     "make_method": "methods.registry",
     "SGEC": "methods.sgec",
+    "SpectralSGEC": "methods.spectral_sgec",
     "evaluate": "study.tasks",
     "gromov_wasserstein": "transport.gromov_wasserstein",
     "wasserstein": "transport.wasserstein",

@@ -108,6 +108,7 @@ def test_training_improves_on_the_untrained_encoder(make, batch_size):
     data, sizes = communities(), {"batch_size": batch_size, "subgraph_size": 6, "normalise_rows": False}
     sizes |= {"hidden_channels": 32, "out_channels": 32}
     sizes |= {"neighbours": 0, "mask_low": 0.1, "drop_low": 0.1}  # GREET's defaults lean on the features
+    sizes |= {"filter_lr": 0.02, "patience": 0}  # PolyGCL's filters start out keeping the noise
     before, after = (
         sgec.linear_probe(make(sizes=sizes, steps=steps, lr=0.01).fit_transform(data), data, repeats=3).mean
         for steps in (0, 80)

@@ -20,10 +20,10 @@ def with_loops(adjacency: sp.csr_array, weight: float = 1.0) -> sp.csr_array:
     return adjacency / unit + weight * sp.eye_array(adjacency.shape[0])
 
 
-def normalise(adjacency: sp.csr_array) -> sp.csr_array:
-    "Â: the adjacency with self-loops, scaled by the square roots of the degrees at both ends."
-    looped = with_loops(adjacency)
-    scale = sp.diags_array(looped.sum(axis=1) ** -0.5)
+def normalise(adjacency: sp.csr_array, loops: float = 1.0) -> sp.csr_array:
+    "Â: the adjacency with self-loops of this weight, scaled by the square roots of the degrees at both ends."
+    looped = with_loops(adjacency, loops)
+    scale = sp.diags_array(np.maximum(looped.sum(axis=1), 1e-30) ** -0.5)
     operator = (scale @ looped @ scale).astype(np.float32).tocsr()
     operator.sort_indices()
     return operator

@@ -32,6 +32,7 @@ class Method(BaseEstimator):
 
     name: ClassVar[str]  # as the command spells it
     presets: ClassVar[dict[str, dict[str, Any]]] = {}  # what its authors set, for each dataset
+    preset_trials: ClassVar[int] = 0  # of a search that starts from those
     search_space: ClassVar[dict[str, Any]] = {}  # lists of choices, or (low, high) on a log scale
     search_steps: ClassVar[int | None] = None  # the longest training that a search tries, if not `steps`
 
@@ -53,6 +54,10 @@ class Method(BaseEstimator):
 
     def _embed(self, encoder: Any, graph: Graph, device: torch.device) -> torch.Tensor:
         raise NotImplementedError
+
+    def _parameter_groups(self, objective: Any) -> list[dict[str, Any]]:
+        "For Adam. `_lr_at` governs the first."
+        return [{"params": objective.parameters()}]
 
     def _lr_at(self, step: int) -> float:
         return self.lr
@@ -88,7 +93,7 @@ class Estimator(Method):
             encoder = method._make_encoder(graph.num_features)
             objective = method._make_objective(encoder, graph, device).to(device, torch.float32)
         optimiser = torch.optim.Adam(
-            objective.parameters(), method.lr, weight_decay=method.weight_decay, fused=True
+            method._parameter_groups(objective), method.lr, weight_decay=method.weight_decay, fused=True
         )
         saved = Checkpoint(Path(checkpoint), run_digest(self.name, settings, graph)) if checkpoint else None
 

@@ -184,6 +184,7 @@ class GREET(Rival):
 
     presets = {dataset: dict(zip(_COLUMNS, row, strict=True)) for dataset, row in _PUBLISHED.items()}
     presets |= {"chameleon-filtered": presets["chameleon"], "squirrel-filtered": presets["squirrel"]}
+    preset_trials = 1  # its authors choose their checkpoint on validation nodes
     search_space = {"alpha": [0.1, 0.3, 0.5], "neighbours": [0, 20, 25, 30], "drop_low": [0.1, 0.5, 0.8]}
 
     def _make_encoder(self, num_features: int) -> _Encoder:

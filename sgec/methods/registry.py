@@ -23,16 +23,31 @@ from .graphmae import GraphMAE
 from .greet import GREET
 from .gsc import GSC
 from .muse import MUSE
+from .polygcl import PolyGCL
 from .saving import read_model
 from .settings import checked_settings
 from .sgec import SGEC, VARIANTS
 from .sgec_released import ReleasedSGEC
+from .spectral_sgec import SpectralSGEC
 from .trainer import seeded
 
 # %% ../../nbs/methods/registry.ipynb #97dd516d
 METHODS: dict[str, type[Estimator]] = {
     method.name: method
-    for method in [SGEC, DGI, GRACE, GCA, GSC, GREET, MUSE, GraphMAE, CCASSG, ReleasedSGEC]
+    for method in [
+        SGEC,
+        SpectralSGEC,
+        DGI,
+        GRACE,
+        GCA,
+        GSC,
+        GREET,
+        MUSE,
+        GraphMAE,
+        CCASSG,
+        PolyGCL,
+        ReleasedSGEC,
+    ]
 }
 
 

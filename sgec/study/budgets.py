@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..methods.registry import METHODS, method_class, tuned_settings
-from ..methods.sgec import SGEC
+from ..methods.sgec import SubgraphMethod
 
 # %% ../../nbs/study/budgets.ipynb #60556cab
 DATASETS = ("cora", "citeseer", "pubmed", "cs", "squirrel", "chameleon", "cornell", "texas")  # the paper's
@@ -26,15 +26,17 @@ _MOST_STEPS = {
 _TINY = {"hidden_channels": 32, "out_channels": 16, "num_subgraphs": 8, "batch_size": 128, "steps": 3}
 
 # %% ../../nbs/study/budgets.ipynb #a9b8cd06
-_WIDTHS = {"sgec": {"hidden_channels": 1536, "out_channels": 1024}}
+_WIDTHS = {"sgec": {"hidden_channels": 1536, "out_channels": 1024}, "spectral-sgec": {"out_channels": 1024}}
 _WIDTHS |= {method: {"out_channels": 512} for method in ("grace", "gca", "muse")}
 
 
 def _cpu_trials(method: str, dataset: str, num_nodes: int) -> int:
-    if method == "sgec":
+    if method in ("sgec", "spectral-sgec"):
         return 30 if dataset in ("cora", "citeseer", "pubmed") else 10
     if method in ("gsc", "graphmae", "greet", "sgec-released"):
         return 1
+    if method == "polygcl":
+        return 4
     trials = 8 if num_nodes <= 1000 else 3 if num_nodes <= 5000 else 2
     return 2 * trials if method == "muse" else trials  # it has no authors' settings to start from
 
@@ -74,13 +76,13 @@ class Budget:
     def search(self, method: str, dataset: str, num_nodes: int) -> dict[str, Any] | None:
         "The arguments of `tune` for this method and dataset, or None if its authors' settings stand."
         estimator = method_class(method)
-        ours, preset = estimator is SGEC, dataset in estimator.presets
-        if preset and method != "greet":
+        ours, preset = issubclass(estimator, SubgraphMethod), dataset in estimator.presets
+        if preset and not estimator.preset_trials:
             return None
         trials = {"smoke": 2, "cpu": _cpu_trials(method, dataset, num_nodes), "paper": 100}[self.name]
         return {
-            "trials": 1 if preset else trials,
+            "trials": min(trials, estimator.preset_trials) if preset else trials,
             "sampler": "tpe" if ours and self.name == "cpu" else "random",
-            "final": 3 if trials >= 30 else 0,
+            "final": 3 if trials >= 30 and not preset else 0,
             "fixed": _WIDTHS.get(estimator.name, {}) | self.limits(method, dataset, num_nodes),
         }

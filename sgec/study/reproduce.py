@@ -19,7 +19,19 @@ from ..methods.settings import resolve_device
 from .runner import CONTROLS, dataset_names, method_names
 
 # %% ../../nbs/study/reproduce.ipynb #ee9356b5
-EXPERIMENTS = ("table3", "table1", "rivals", "table2", "figure3", "figure4", "figure1", "audit", "speed")
+EXPERIMENTS = (
+    "table3",
+    "table1",
+    "rivals",
+    "table2",
+    "figure3",
+    "figure4",
+    "figure1",
+    "audit",
+    "speed",
+    "spectral",
+    "unseen",
+)
 
 
 def _shares(methods: list[str]) -> dict[str, list[str]]:
