@@ -39,7 +39,7 @@ website:
       - section: Past the paper
         contents: [methods/spectral_sgec.ipynb, layers/spectral.ipynb, layers/axes.ipynb, experiments/spectral.ipynb, experiments/unseen.ipynb]
       - section: Guides
-        contents: [guides/your_own_graph.ipynb, guides/your_own_loop.ipynb, study/reproduce.ipynb, cli.ipynb, guides/contributing.ipynb]
+        contents: [guides/your_own_graph.ipynb, guides/your_own_loop.ipynb, guides/large_graphs.ipynb, study/reproduce.ipynb, cli.ipynb, guides/contributing.ipynb]
       - section: The method
         contents:
           - methods/sgec.ipynb
@@ -71,9 +71,9 @@ website:
           - layers/node_contrast.ipynb
           - transport/proximal.ipynb
       - section: Kernels
-        contents: [transport/kernels.ipynb, transport/assignment.ipynb, transport/gromov_search.ipynb, transport/on_device.ipynb, transport/triton_solvers.ipynb, transport/torch_solvers.ipynb, layers/sparse.ipynb, layers/blocks.ipynb]
+        contents: [transport/kernels.ipynb, transport/assignment.ipynb, transport/gromov_search.ipynb, transport/on_device.ipynb, transport/triton_solvers.ipynb, transport/torch_solvers.ipynb, layers/sparse.ipynb, layers/blocks.ipynb, layers/fan_out.ipynb]
       - section: Estimators
-        contents: [methods/estimator.ipynb, methods/settings.ipynb, methods/registry.ipynb, methods/saving.ipynb]
+        contents: [methods/estimator.ipynb, methods/settings.ipynb, methods/registry.ipynb, methods/saving.ipynb, methods/ranks.ipynb]
       - section: Data
         contents: data/*.ipynb
       - section: Scores and maps
@@ -89,8 +89,9 @@ website:
           - study/runner.ipynb
           - study/tables.ipynb
           - study/charts.ipynb
+          - study/scaling.ipynb
           - study/embed.ipynb
           - study/outputs.ipynb
           - study/report.ipynb
       - section: Benchmarks
-        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_gpu.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]
+        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_gpu.ipynb, experiments/benchmark_scaling.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]

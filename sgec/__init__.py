@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .layers.kl import gaussian_kl as gaussian_kl
     from .layers.sampler import SubgraphSampler as SubgraphSampler
     from .layers.sge import SGE as SGE
+    from .methods.ranks import distributed as distributed
     from .methods.registry import load_model as load_model
     from .methods.registry import make_method as make_method
     from .methods.sgec import SGEC as SGEC
@@ -34,6 +35,7 @@ _HOMES = {
     "gaussian_kl": "layers.kl",
     "SubgraphSampler": "layers.sampler",
     "SGE": "layers.sge",
+    "distributed": "methods.ranks",
     "load_model": "methods.registry",
     "make_method": "methods.registry",
     "SGEC": "methods.sgec",

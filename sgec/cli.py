@@ -7,6 +7,7 @@ __all__ = ['score_table', 'main']
 
 # %% ../nbs/cli.ipynb #64ce44b1
 import json
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
@@ -31,12 +32,19 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _shard(text: str) -> tuple[int, int]:
+    index, _, count = (part.strip() for part in text.partition("/"))
+    if not (index.isdecimal() and count.isdecimal() and int(index) < int(count)):
+        raise ArgumentTypeError(f"expected I/N with I from 0 to N - 1, such as 0/4, not {text!r}")
+    return int(index), int(count)
+
+
 def _method_options(parser: ArgumentParser, seed_help: str) -> None:
     parser.add_argument(
         "--method",
         type=str.lower,
         metavar="M",
-        help="sgec (the default), grace, cca-ssg, …; an unknown M lists them all",
+        help="sgec (the default), spectral-sgec, grace, cca-ssg, …; an unknown M lists them all",
     )
     parser.add_argument("--seed", type=int, metavar="N", help=f"{seed_help} (default: 0)")
     parser.add_argument(
@@ -85,7 +93,9 @@ def _tune_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="fresh trainings of the best few, which decide (default: 3; 0 for none)",
     )
-    parser.add_argument("--journal", type=Path, metavar="FILE", help="keep trials here, and go on from them")
+    keep = parser.add_mutually_exclusive_group().add_argument
+    keep("--journal", type=Path, metavar="FILE", help="keep trials here, and go on from them")
+    keep("--storage", metavar="URL", help="share the trials with other workers: a database's URL, or a file")
     _method_options(parser, "of the search")
 
 # %% ../nbs/cli.ipynb #26349a20
@@ -133,7 +143,8 @@ def _reproduce_options(parser: ArgumentParser) -> None:
     add(
         "experiment",
         type=str.lower,
-        help="table1, table2, table3, figure1, figure3, figure4, rivals, audit, speed; all of those; search",
+        help="table1, table2, table3, figure1, figure3, figure4, rivals, audit, speed, spectral, unseen;"
+        " all of those; search",
     )
     add(
         "--budget",
@@ -152,6 +163,7 @@ def _reproduce_options(parser: ArgumentParser) -> None:
             help="with spaces or commas (default: the experiment's own)",
         )
     add("--seeds", type=_count, default=0, metavar="N", help="trainings per cell (default: the budget's)")
+    add("--shard", type=_shard, metavar="I/N", help="make only share I of N of the runs, counting from 0")
     add("--device", default="auto", metavar="D", help="cpu, cuda, … (default: a GPU if there is one)")
     add(
         "--out",
@@ -191,14 +203,17 @@ def _settings(args: Namespace) -> dict[str, Any]:
 
 def _run(args: Namespace) -> str:
     from sgec.data.datasets import load_dataset
+    from sgec.methods.ranks import distributed
     from sgec.methods.registry import make_method
     from sgec.study.tasks import evaluate
 
     method = make_method(args.method or "sgec", None if args.untuned else args.dataset, **_settings(args))
     seeds = range(method.seed, method.seed + args.seeds)
-    result = evaluate(
-        method, load_dataset(args.dataset), args.task, protocol=args.protocol, seeds=seeds, progress=True
-    )
+    with distributed() as rank:
+        data = load_dataset(args.dataset)
+        result = evaluate(method, data, args.task, protocol=args.protocol, seeds=seeds, progress=rank == 0)
+    if rank:
+        return ""
     if args.json:
         return json.dumps(result)
     count = "1 seed" if args.seeds == 1 else f"{args.seeds} seeds"
@@ -254,7 +269,8 @@ def _tune(args: Namespace) -> str:
 
     fixed = _settings(args)
     options = {
-        name: getattr(args, name) for name in ("trials", "sampler", "seeds", "final", "protocol", "journal")
+        name: getattr(args, name)
+        for name in ("trials", "sampler", "seeds", "final", "protocol", "journal", "storage")
     }
     seed = fixed.pop("seed", 0)
     result = tune(
@@ -275,7 +291,9 @@ def _reproduce(args: Namespace) -> str:
 
     out = args.out or Path("results", "" if args.budget == "cpu" else args.budget)
     options = {name: getattr(args, name) for name in ("datasets", "methods", "seeds", "device", "budget")}
-    reproduce(args.experiment, out, **options)
+    reproduce(args.experiment, out, shard=args.shard, **options)
+    if args.shard:
+        return f"The runs are in {out}. When all shards have ended, run without --shard for the tables."
     return f"The results are in {out}"
 
 # %% ../nbs/cli.ipynb #993395ca
@@ -304,6 +322,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     "Run the command, and return its exit status."
     args = _parser().parse_args(argv)
     try:
+        if args.command in ("embed", "reproduce") and "TORCHELASTIC_RUN_ID" in os.environ:
+            raise ValueError(f"sgec {args.command} runs in one process: start it without torchrun")
         with redirect_stdout(sys.stderr):  # whatever a library prints must not spoil the result
             text = args.action(args)
     except (ValueError, OSError, FloatingPointError, MemoryError) as error:
@@ -316,5 +336,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         }
         print(f"\nsgec: interrupted{advice.get(args.command, '')}", file=sys.stderr)
         return 130
-    print(text)
+    print(text, end="\n" if text else "")
     return 0

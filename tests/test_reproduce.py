@@ -71,3 +71,14 @@ def test_an_interrupted_table_goes_on_and_a_failed_run_loses_no_other(tmp_path, 
 def test_a_mistake_is_named_before_anything_runs(tmp_path, capsys, mistake, cause):
     assert main(["reproduce", *mistake, "--out", str(tmp_path / "out")]) == 1
     assert cause in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_shards_make_each_run_once_between_them(tmp_path, capsys):
+    command, started = arguments(tmp_path, "dgi,cca-ssg,raw", 2), []
+    for shard in ("0/2", "1/2"):
+        assert main([*command, "--shard", shard]) == 0
+        started.append(capsys.readouterr().err.count("running classification"))
+    assert sum(started) == len(records(tmp_path)) == 6 and min(started) > 0
+    assert not (tmp_path / "table1.csv").exists()
+    assert main(command) == 0 and "running" not in capsys.readouterr().err
+    assert pd.read_csv(tmp_path / "table1.csv")["runs"].tolist() == [2, 2, 2]

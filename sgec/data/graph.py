@@ -93,7 +93,8 @@ def as_matrix(values: Any) -> Matrix:
 # %% ../../nbs/data/graph.ipynb #25f5ae33
 def check_finite(matrix: Matrix, name: str) -> None:
     "Refuse NaN and infinity, naming the first place where one stands."
-    if np.isfinite(matrix if isinstance(matrix, np.ndarray) else matrix.data).all():
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    if np.isfinite([values.min(initial=0), values.max(initial=0)]).all():
         return
     cells = sp.coo_array(matrix)
     first = np.flatnonzero(~np.isfinite(cells.data))[0]

@@ -6,24 +6,30 @@
 __all__ = ['EdgeLength', 'info_nce', 'directions', 'node_cost', 'wasserstein_table', 'path_lengths', 'TransportContrast']
 
 # %% ../../nbs/layers/contrast.ipynb #a3b5cb60
+from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 import torch
 from torch import nn
+from torch.utils.checkpoint import checkpoint
 
 from .sampler import fill_slots
 from ..transport.gromov_wasserstein import gromov_wasserstein
 from ..transport.wasserstein import optimal_match
 
 # %% ../../nbs/layers/contrast.ipynb #350b67dd
-def info_nce(distances: torch.Tensor, temperature: float) -> torch.Tensor:
-    "L_D from the distances `[S, 2S]` of each anchor to all subgraphs and then to all twins."
-    count = len(distances)
+def info_nce(distances: torch.Tensor, temperature: float, first: int = 0) -> torch.Tensor:
+    "L_D from the distances `[anchors, 2S]` to all subgraphs and then all twins. Anchors start at `first`."
+    count, device = distances.shape[1] // 2, distances.device
     if count < 2:
         return 0 * distances.sum()
     logits = -distances / temperature
-    own = torch.eye(count, dtype=torch.bool, device=distances.device).repeat(1, 2)
-    return (logits.masked_fill(own, -torch.inf).logsumexp(1) - logits.diagonal(count)).sum()
+    own = (
+        torch.arange(2 * count, device=device) % count
+        == torch.arange(first, first + len(logits), device=device)[:, None]
+    )
+    return (logits.masked_fill(own, -torch.inf).logsumexp(1) - logits.diagonal(count + first)).sum()
 
 # %% ../../nbs/layers/contrast.ipynb #7a06cb79
 def directions(z: torch.Tensor) -> torch.Tensor:
@@ -64,11 +70,25 @@ def path_lengths(lengths: torch.Tensor, adj: torch.Tensor, mask: torch.Tensor | 
     paths = lengths.masked_fill(adj == 0, torch.inf).masked_fill(
         torch.eye(k, dtype=torch.bool, device=adj.device), 0
     )
-    paths = _via_each_node(paths) if paths.is_cpu else _by_doubling(paths)
+    paths = _via_each_node(paths) if paths.is_cpu or k > 32 else _by_doubling(paths)
     return paths if mask is None else fill_slots(fill_slots(paths, mask).mT, mask)
 
-# %% ../../nbs/layers/contrast.ipynb #bf9b0143
+# %% ../../nbs/layers/contrast.ipynb #640deb28
+def _chunks(
+    both: torch.Tensor, paths: torch.Tensor, anchors: range, size: int, height: int
+) -> Iterator[tuple]:
+    "Each group of `size` subgraphs with their twins, and up to `height` of the `anchors` in it at a time."
+    groups = zip(
+        *(part.unflatten(0, (2, len(part) // 2)).split(size, 1) for part in (both, paths)), strict=True
+    )
+    for number, group in enumerate(groups):
+        start, stop = max(anchors.start - number * size, 0), min(anchors.stop - number * size, size)
+        for first in range(start, stop, height):
+            yield [part.flatten(0, 1) for part in group], slice(first, min(first + height, stop))
+
+# %% ../../nbs/layers/contrast.ipynb #c72e31a5
 EdgeLength = Literal["cost", "hops"]
+_CELLS = 2**25  # cosines at a time
 
 
 class TransportContrast(nn.Module):
@@ -81,6 +101,7 @@ class TransportContrast(nn.Module):
         temperature: float = 0.3,  # τ
         cost_temperature: float = 1.0,  # τ_c
         edge_length: EdgeLength = "cost",  # for GW: c(z_p, z_q), or 1
+        negatives: int = 0,  # the most that an anchor gets; 0 sets no limit
     ) -> None:
         super().__init__()
         if not (
@@ -89,8 +110,20 @@ class TransportContrast(nn.Module):
             raise ValueError(
                 'alpha must lie in [0, 1], both temperatures above 0, and edge_length be "cost" or "hops"'
             )
-        self.alpha, self.temperature = alpha, temperature
+        if negatives < 0 or negatives == 1:
+            raise ValueError(f"negatives must be 0 or at least 2, not {negatives}")
+        self.alpha, self.temperature, self.negatives = alpha, temperature, negatives
         self.cost_temperature, self.edge_length = cost_temperature, edge_length
+
+    def _loss(self, both: torch.Tensor, paths: torch.Tensor, rows: slice) -> torch.Tensor:
+        loss = both.new_zeros(())
+        if self.alpha > 0:
+            w = wasserstein_table(both[rows], both, self.cost_temperature)
+            loss = loss + self.alpha * info_nce(w, self.temperature, rows.start)
+        if self.alpha < 1:
+            gw = gromov_wasserstein(paths[rows, None], paths[None], thorough=False)
+            loss = loss + (1 - self.alpha) * info_nce(gw, self.temperature, rows.start)
+        return loss
 
     def forward(
         self,
@@ -98,18 +131,19 @@ class TransportContrast(nn.Module):
         twin: torch.Tensor,  # their twins', likewise
         adj: torch.Tensor,  # the edges of both, connected: `[S, k, k]`
         mask: torch.Tensor,  # the sampler's, where nodes repeat: `[S, k]`
+        anchors: slice = slice(None),  # the run of subgraphs whose losses are summed
     ) -> torch.Tensor:
-        count, both = len(z), directions(torch.cat([z, twin]))
+        (count, k, _), both = z.shape, directions(torch.cat([z, twin]))
         if not both.sum().isfinite():
             return both.sum()  # like any torch loss, pass a NaN on; the solvers would refuse it
-        loss = 0 * both[0, 0, 0]
-        if self.alpha > 0:
-            w = wasserstein_table(both[:count], both, self.cost_temperature)
-            loss = loss + self.alpha * info_nce(w, self.temperature)
+        loss, paths = 0 * both[0, 0, 0], both[..., :0]
         if self.alpha < 1:
             costs = node_cost(both @ both.mT, self.cost_temperature)
             lengths = costs if self.edge_length == "cost" else torch.ones_like(costs)
-            d = path_lengths(lengths, adj.repeat(2, 1, 1), mask.bool().repeat(2, 1))
-            gw = gromov_wasserstein(d[:count, None], d[None], thorough=False)
-            loss = loss + (1 - self.alpha) * info_nce(gw, self.temperature)
+            paths = path_lengths(lengths, adj.repeat(2, 1, 1), mask.bool().repeat(2, 1))
+        size = min(count, self.negatives // 2 + 1) if self.negatives else count
+        height = max(1, _CELLS // (2 * size * k * k))
+        solve = self._loss if height >= count else partial(checkpoint, self._loss, use_reentrant=False)
+        for group, rows in _chunks(both, paths, range(count)[anchors], size, height):
+            loss = loss + solve(*group, rows)
         return loss

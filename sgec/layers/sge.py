@@ -45,11 +45,12 @@ class SGE(nn.Module):
         x: torch.Tensor,  # `[S, k, channels]`
         adj: torch.Tensor,  # `[S, k, k]`
         mask: torch.Tensor | None = None,  # the sampler's, where nodes repeat: `[S, k]`
+        noise: torch.Tensor | None = None,  # ε, shaped like `x`; by default it is drawn
     ) -> Twin:
         adj = adj.to(x.dtype)
         for layer in self.sage:
             x = layer(x, adj).relu()
         x = self.dropout(x)
         mu, log_var = self.to_mu(x, adj), self.to_log_var(x, adj)
-        z = torch.addcmul(mu, (log_var / 2).exp(), torch.randn_like(mu))
+        z = torch.addcmul(mu, (log_var / 2).exp(), torch.randn_like(mu) if noise is None else noise)
         return Twin(z if mask is None else fill_slots(z, mask), mu, log_var)

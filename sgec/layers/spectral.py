@@ -7,6 +7,7 @@ __all__ = ['sample', 'Components', 'Fingerprints', 'Local', 'smoothed', 'homophi
 
 # %% ../../nbs/layers/spectral.ipynb #41315551
 import math
+from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,9 +18,9 @@ from ..data.graph import Graph, Matrix
 from ..data.structure import normalise
 from ..evaluation.cosine import unit_rows
 from .axes import Axes
-from .blocks import block_of
+from .blocks import block_of, chunks
 from .contrast import directions
-from .sparse import multiplier, sent, sparse_matmul
+from .sparse import multiplier, sent, sparse_matmul, transform_columns
 from .views import batch
 
 # %% ../../nbs/layers/spectral.ipynb #ee67a2b5
@@ -45,7 +46,8 @@ class Components(Axes):
         super().fit(self._weighted(x[sample(x.shape[0])]))
 
     def forward(self, x: Matrix) -> torch.Tensor:
-        return super().forward(self._weighted(x))
+        project = super().forward
+        return torch.cat([project(self._weighted(x[part])) for part in chunks(x.shape[0])])
 
 # %% ../../nbs/layers/spectral.ipynb #a520d813
 class Fingerprints(nn.Module):
@@ -63,20 +65,20 @@ class Fingerprints(nn.Module):
             .mul_((2 / len(self.phases)) ** 0.5)
         )
 
-# %% ../../nbs/layers/spectral.ipynb #c2a28326
+# %% ../../nbs/layers/spectral.ipynb #19e11ed0
 _BUMPS = 32
 
 
 class Local(nn.Module):
-    "The four local channels, reduced to `count` columns."
+    "The four local channels, reduced to `count` columns and rows of length 1."
 
     def __init__(self, width: int, count: int, weights: torch.Tensor) -> None:
         super().__init__()
         self.weights, self.fingerprints = nn.Buffer(weights), Fingerprints(width, 2 * count)
         self.reduce = Axes(2 * width + 2 * _BUMPS + 2 * count, count)
 
-    def _parts(self, h: torch.Tensor, graph: Graph) -> tuple[torch.Tensor, sp.csr_array]:
-        "The channels without fingerprints, and the matrix that sums those."
+    def _parts(self, h: torch.Tensor, graph: Graph) -> tuple[Callable, sp.csr_array]:
+        "A function from nodes to their channels without fingerprints, and the matrix that sums those."
         (own, neighbours, second, degree), operator = (
             self.weights.tolist(),
             normalise(graph.adjacency, loops=0),
@@ -85,30 +87,44 @@ class Local(nn.Module):
         bumps = ((degrees.clamp(max=8)[:, None] - torch.linspace(0, 8, _BUMPS).to(h)).square() / -0.18).exp()
         parts = [(own, h), (second, step(step(h))), (degree, bumps), (degree, step(bumps))]
         sums = sp.diags_array(neighbours / np.maximum(sp.linalg.norm(operator, axis=1), 1e-30)) @ operator
-        return torch.cat([weight * directions(part) for weight, part in parts], 1), sums.astype(
-            np.float32
-        ).tocsr()
+
+        def plain(nodes: np.ndarray | slice) -> torch.Tensor:
+            return torch.cat([weight * directions(part[nodes]) for weight, part in parts], 1)
+
+        return plain, sums.astype(np.float32).tocsr()
 
     def fit(self, h: torch.Tensor, graph: Graph) -> None:
         (plain, sums), nodes = self._parts(h, graph), sample(len(h))
         block, sources, _ = block_of(sums, nodes)
-        self.reduce.fit(torch.cat([plain[nodes], sparse_matmul(block, self.fingerprints(h[sources]))], 1))
+        columns, prints = block.tocsc(), h.new_zeros(len(nodes), len(self.fingerprints.phases))
+        for part in chunks(len(sources)):
+            prints += sparse_matmul(columns[:, part].tocsr(), self.fingerprints(h[sources[part]]))
+        self.reduce.fit(torch.cat([plain(nodes), prints], 1))
 
     def forward(self, h: torch.Tensor, graph: Graph) -> torch.Tensor:
-        plain, sums = self._parts(h, graph)
-        of_plain, of_prints = self.reduce.axes.tensor_split([plain.shape[1]])
-        z = sparse_matmul(sums, torch.cat([self.fingerprints(part) @ of_prints for part in h.split(8192)]))
-        return z.addmm_(plain, of_plain).sub_(self.reduce.centre)
+        (plain, sums), z = self._parts(h, graph), h.new_empty(len(h), len(self.reduce.centre))
+        of_plain, of_prints = self.reduce.axes.tensor_split([-len(self.fingerprints.phases)])
+        for part in chunks(len(h)):
+            z[part] = self.fingerprints(h[part]) @ of_prints
+        transform_columns(z, multiplier(sums, h.device))
+        for part in chunks(len(h)):
+            z[part] = directions(torch.addmm(z[part] - self.reduce.centre, plain(part), of_plain))
+        return z
 
 # %% ../../nbs/layers/spectral.ipynb #7797dbb5
 def smoothed(z: torch.Tensor, graph: Graph, restart: float) -> torch.Tensor:
-    "g(Â)Z."
-    step, result = multiplier(normalise(graph.adjacency), z.device), z
-    for _ in range(10):
-        result = step(result).lerp_(z, restart)
-    return result
+    "Overwrite Z with g(Â)Z."
+    step = multiplier(normalise(graph.adjacency), z.device)
+
+    def filtered(columns: torch.Tensor) -> torch.Tensor:
+        result = columns
+        for _ in range(10):
+            result = step(result).lerp_(columns, restart)
+        return result
+
+    return transform_columns(z, filtered)
 
 # %% ../../nbs/layers/spectral.ipynb #196c247a
 def homophily(h: torch.Tensor, graph: Graph) -> float:
     units, edges = directions(h), graph.adjacency.astype(bool).astype(np.float32)
-    return (units * sparse_matmul(edges, units)).sum().item() / max(1, edges.nnz)
+    return sparse_matmul(edges, units).mul_(units).sum().item() / max(1, edges.nnz)

@@ -21,6 +21,7 @@ from torch_geometric.data import Data
 from tqdm import tqdm
 
 from ..data.graph import Graph, as_graph
+from .ranks import TEAM
 from .saving import write_model
 from .settings import Count, NonNegative, Positive, checked_settings, resolve_device
 from .trainer import Checkpoint, seeded, train
@@ -32,6 +33,7 @@ class Method(BaseEstimator):
 
     name: ClassVar[str]  # as the command spells it
     presets: ClassVar[dict[str, dict[str, Any]]] = {}  # what its authors set, for each dataset
+    shares_steps: ClassVar[bool] = False  # among ranks
     preset_trials: ClassVar[int] = 0  # of a search that starts from those
     search_space: ClassVar[dict[str, Any]] = {}  # lists of choices, or (low, high) on a log scale
     search_steps: ClassVar[int | None] = None  # the longest training that a search tries, if not `steps`
@@ -89,6 +91,10 @@ class Estimator(Method):
         settings = checked_settings(type(self), self.get_params())
         method, graph = type(self)(**settings), as_graph(data)
         device = resolve_device(settings.pop("device"))
+        if TEAM.get().size > 1 and not self.shares_steps:
+            raise ValueError(
+                f"{self.name} trains in one process: only sgec and spectral-sgec can share a step"
+            )
         with seeded(method.seed, 0, torch.device("cpu")):  # the same start on every device
             encoder = method._make_encoder(graph.num_features)
             objective = method._make_objective(encoder, graph, device).to(device, torch.float32)
@@ -148,7 +154,7 @@ class Estimator(Method):
         with torch.no_grad():
             z = type(self)(**self.settings_)._embed(self.encoder_.to(device).eval(), graph, device)
         z = z.float().cpu()
-        if not z.isfinite().all():
+        if not torch.stack(z.aminmax()).isfinite().all():
             raise FloatingPointError("the embeddings are not finite: lower lr, or look for extreme features")
         return z
 

@@ -17,6 +17,7 @@ from torch import nn
 from ..data.graph import Graph
 from ..data.structure import normalise
 from ..layers.axes import Axes
+from ..layers.blocks import chunks
 from ..layers.contrast import directions
 from ..layers.sparse import multiplier, sent
 from ..layers.spectral import Components, Local, homophily, sample, smoothed
@@ -40,9 +41,10 @@ class _Encoder(nn.Module):
 
     def forward(self, graph: Graph) -> torch.Tensor:
         h = self.components(graph.x)
-        z = directions(self.local(h, graph)).mul_((1 - self.share).sqrt())
-        smooth = directions(smoothed(h @ self.weight, graph, self.restart))
-        z[:, -smooth.shape[1] :] += self.share.sqrt() * smooth
+        z = self.local(h, graph).mul_((1 - self.share).sqrt())
+        smoothed(h, graph, self.restart)
+        for part in chunks(len(h)):
+            z[part, -self.weight.shape[1] :] += self.share.sqrt() * directions(h[part] @ self.weight)
         return z
 
 # %% ../../nbs/methods/spectral_sgec.ipynb #c441dae6
@@ -77,7 +79,7 @@ class SpectralSGEC(SubgraphMethod):
     adapt: bool = True  # without it, the weights are the same on any graph
     restart: Share = 0.1  # of the smooth channel's filter
     emphasis: Annotated[Real, Field(ge=0, le=2)] = 0.3
-    num_subgraphs: Annotated[int, Field(ge=2, le=2048)] = 64
+    num_subgraphs: Annotated[int, Field(ge=2, le=65_536)] = 64
     subgraph_size: Annotated[int, Field(ge=1, le=128)] = 5
     initial_log_var: Annotated[Real, Field(ge=-30, le=10)] = -5.0
     alpha: Share = 0.9

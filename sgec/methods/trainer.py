@@ -19,6 +19,7 @@ import torch
 from torch import nn
 
 from ..data.files import write_atomically
+from .ranks import TEAM
 
 # %% ../../nbs/methods/trainer.ipynb #d7d84e0e
 @contextmanager
@@ -90,14 +91,15 @@ def train(
     "Minimise `objective`, and return the loss at each step."
     device = next(objective.parameters()).device
     losses = checkpoint.restore(objective, optimiser) if checkpoint else []
-    next_save = time.monotonic() + (checkpoint.interval if checkpoint else 0)
+    next_save, team = time.monotonic() + (checkpoint.interval if checkpoint else 0), TEAM.get()
+    shared = nn.parallel.DistributedDataParallel(objective) if team.size > 1 else objective
     for step in range(len(losses) + 1, steps + 1):
         if stops and losses and stops(losses):
             break
         if lr_at:
             optimiser.param_groups[0]["lr"] = lr_at(step)
         with seeded(seed, step, device), torch.enable_grad():
-            loss = objective.train()()
+            loss = shared.train()()
             if not loss.isfinite():
                 advice = "lower lr" if step > 1 else "a setting or a feature is too extreme"
                 raise FloatingPointError(
@@ -107,7 +109,7 @@ def train(
             loss.backward()
         optimiser.step()
         losses.append(loss.item())
-        if checkpoint and (step == steps or time.monotonic() >= next_save):
+        if checkpoint and team.rank == 0 and (step == steps or time.monotonic() >= next_save):
             checkpoint.save(objective, optimiser, losses)
             next_save = time.monotonic() + checkpoint.interval
         if on_step:

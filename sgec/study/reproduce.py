@@ -9,8 +9,10 @@ __all__ = ['EXPERIMENTS', 'notebook_path', 'reproduce']
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import nbformat
 import papermill
 from nbclient.exceptions import DeadKernelError
 
@@ -52,20 +54,42 @@ def notebook_path(name: str) -> Path:
     return folder / f"{name}.ipynb"
 
 # %% ../../nbs/study/reproduce.ipynb #eccb3261
-def _execute(name: str, output: Path, parameters: dict[str, Any]) -> None:
+def _runs_only(source: Path, index: int, count: int) -> Any:
+    "A notebook as far as its cell tagged `runs`, if it has one, which makes one shard's runs."
+    notebook, cell = nbformat.read(source, 4), nbformat.v4.new_code_cell
+    for place, each in enumerate(notebook.cells):
+        if "runs" in each.metadata.get("tags", []):
+            choice = cell(f"from sgec.study.runner import Plan\nPlan.shard = {index}, {count}")
+            notebook.cells = [choice, *notebook.cells[: place + 1], cell("study.finish()")]
+            return notebook
+    return None
+
+
+def _execute(name: str, output: Path, parameters: dict[str, Any], shard: tuple[int, int] | None) -> None:
     source, executed = notebook_path(name), output / "notebooks" / f"{name}.ipynb"
     if unknown := parameters.keys() - papermill.inspect_notebook(source).keys():
         raise ValueError(f"{name} has no parameter {', '.join(sorted(unknown))}")
-    executed.parent.mkdir(parents=True, exist_ok=True)
-    print(f"{name} → {executed}", file=sys.stderr, flush=True)
-    given = parameters | {"output": str(output.resolve())}
-    papermill.execute_notebook(
-        source, executed, given, kernel_name="python3", progress_bar=False, stderr_file=sys.stderr
-    )
+    with TemporaryDirectory() as scratch:
+        if shard:
+            if not (notebook := _runs_only(source, *shard)):
+                return print(f"{name} is left to the command without --shard", file=sys.stderr)
+            source, executed = Path(scratch, source.name), executed.with_stem(f"{name}.shard{shard[0]}")
+            nbformat.write(notebook, source)
+        executed.parent.mkdir(parents=True, exist_ok=True)
+        print(f"{name} → {executed}", file=sys.stderr, flush=True)
+        given = parameters | {"output": str(output.resolve())}
+        papermill.execute_notebook(
+            source, executed, given, kernel_name="python3", progress_bar=False, stderr_file=sys.stderr
+        )
 
 
 def reproduce(
-    name: str, output: Path, datasets: Sequence[str] = (), methods: Sequence[str] = (), **rest: Any
+    name: str,
+    output: Path,
+    datasets: Sequence[str] = (),
+    methods: Sequence[str] = (),
+    shard: tuple[int, int] | None = None,
+    **rest: Any,
 ) -> None:
     "Run one experiment, or `all`. If some fail, the others still run, and then an error names them."
     parameters, failures = {"datasets": dataset_names(datasets), "methods": method_names(methods), **rest}, []
@@ -73,7 +97,7 @@ def reproduce(
     chosen = parameters["methods"]
     for each, share in (_shares(chosen) if name == "all" else {name: chosen}).items():
         try:
-            _execute(each, output, parameters | {"methods": share})
+            _execute(each, output, parameters | {"methods": share}, shard)
         except papermill.PapermillExecutionError as error:
             failures.append(f"{each}: {error.evalue}")
         except DeadKernelError:

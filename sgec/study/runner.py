@@ -78,6 +78,8 @@ def _fast_products(device: torch.device) -> Iterator[None]:
 class Plan:
     "What a study would run, and where it keeps things."
 
+    shard = 0, 1  # this process's index among those that fill the store, and their number
+
     def __init__(
         self, budget: str = "smoke", output: str | Path = "", device: str = "auto", seeds: int = 0
     ) -> None:
@@ -90,6 +92,11 @@ class Plan:
 
     def datasets(self, chosen: str | Sequence[str], default: Sequence[str]) -> list[str]:
         return dataset_names(chosen) or (["digits"] if self.budget.name == "smoke" else list(default))
+
+    def owns(self, method: str, dataset: str, *more: Any) -> bool:
+        "Is this run this shard's? Under `paper`, all runs that need one search stay together."
+        key = [_base(method), dataset] if self.budget.name == "paper" else [method, dataset, *more]
+        return int(hashlib.sha256(json.dumps(key).encode()).hexdigest(), 16) % self.shard[1] == self.shard[0]
 
     def search(self, method: str, dataset: str) -> dict[str, Any] | None:
         "Run the budget's search, if it has one for this method and dataset."
@@ -110,12 +117,16 @@ class Plan:
 
     def settings(self, method: str, dataset: str) -> dict[str, Any]:
         "All of a method's settings but its seed and device."
-        base = "sgec" if method in (*VARIANTS, "untrained") else method
+        base = _base(method)
         searched = self.search(base, dataset) if self.budget.name == "paper" else None
         settings = make_method(base, dataset).get_params() | (searched["settings"] if searched else {})
         limits = self.budget.limits(base, dataset, _loaded(dataset)[0].num_nodes)
         steps = 0 if method == "untrained" else min(settings["steps"], limits.get("steps", settings["steps"]))
         return _portable(settings | limits | VARIANTS.get(method, {}) | {"steps": steps})
+
+
+def _base(method: str) -> str:
+    return "sgec" if method in (*VARIANTS, "untrained") else method
 
 
 def _portable(settings: dict[str, Any]) -> dict[str, Any]:
@@ -198,10 +209,10 @@ class Study(Recorder):
         found, seeds = [], range(self.seeds or max(map(self.budget.seeds, datasets)))
         for seed, dataset, method, change in product(seeds, datasets, methods, changes):
             with self.attempt(f"{method} on {dataset}, seed {seed}"):
-                if self._wanted(method, dataset, seed):
+                if self._wanted(method, dataset, seed) and self.owns(method, dataset, seed, change):
                     changed = change | (own or {}).get(method, {})
                     found.append(self.record(task, method, dataset, seed, **changed))
-        if not found:
+        if not found and self.shard == (0, 1):
             self.finish()
             raise ValueError("there is nothing to run: under the cpu budget, sgec-released runs on Cora only")
         return found

@@ -7,14 +7,17 @@ __all__ = ['SAMPLERS', 'tune']
 
 # %% ../../nbs/study/search.ipynb #ed5b4cdb
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import optuna
+from optuna.storages import RDBStorage
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 from optuna.trial import TrialState
+from sqlalchemy.exc import SQLAlchemyError
 from torch_geometric.data import Data
 
 from ..data.graph import Graph, as_graph
@@ -89,30 +92,44 @@ def _validator(data: Data, protocol: str | None, seed: int) -> tuple[Callable, l
         labels.tolist(),
     ]
 
-# %% ../../nbs/study/search.ipynb #ecd237cf
-SAMPLERS = {"random": optuna.samplers.RandomSampler, "tpe": optuna.samplers.TPESampler}
-_FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
+# %% ../../nbs/study/search.ipynb #5363fbfe
+def _journal(path: Path) -> JournalStorage:
+    if path.exists() and not b'{"op_code"'.startswith(path.read_bytes()[:10]):
+        raise ValueError(f"{path} is not the journal of a search: name another file")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = JournalFileOpenLock(str(path))
+    lock.acquire()
+    try:
+        with path.open("a+b") as file:  # a crash may have left half a line
+            file.truncate(path.read_bytes().rfind(b"\n") + 1)
+    finally:
+        lock.release()
+    return JournalStorage(JournalFileBackend(str(path), lock))
 
 
-def _open_study(name: str, journal: Path | None, prune: bool) -> optuna.Study:
+def _database(url: str, tries: int = 4) -> RDBStorage:
+    try:
+        return RDBStorage(url)
+    except (SQLAlchemyError, ImportError, RuntimeError) as error:
+        if tries == 1:
+            cause = str(error.__cause__ or error).splitlines()[0]
+            raise ValueError(f"the database of --storage cannot be opened: {cause}") from None
+        time.sleep(1)  # workers that start together race to create its tables
+        return _database(url, tries - 1)
+
+
+def _open_study(name: str, journal: Path | None, shared: str | None, prune: bool) -> optuna.Study:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    storage = None
-    if journal:
-        if journal.exists() and not b'{"op_code"'.startswith(journal.read_bytes()[:10]):
-            raise ValueError(f"{journal} is not the journal of a search: name another file")
-        journal.parent.mkdir(parents=True, exist_ok=True)
-        lock = JournalFileOpenLock(str(journal))
-        lock.acquire()
-        try:
-            with journal.open("a+b") as file:  # a crash may have left half a line
-                file.truncate(journal.read_bytes().rfind(b"\n") + 1)
-        finally:
-            lock.release()
-        storage = JournalStorage(JournalFileBackend(str(journal), lock))
+    place = shared or journal
+    storage = None if not place else _database(str(place)) if "://" in str(place) else _journal(Path(place))
     pruner = optuna.pruners.MedianPruner() if prune else optuna.pruners.NopPruner()
     return optuna.create_study(
         storage=storage, study_name=name, pruner=pruner, direction="maximize", load_if_exists=True
     )
+
+# %% ../../nbs/study/search.ipynb #110fab00
+SAMPLERS = {"random": optuna.samplers.RandomSampler, "tpe": optuna.samplers.TPESampler}
+_FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
 
 
 def _record(trial: optuna.trial.FrozenTrial) -> dict[str, Any]:
@@ -120,16 +137,17 @@ def _record(trial: optuna.trial.FrozenTrial) -> dict[str, Any]:
     return {"validation": trial.value if trial.state == TrialState.COMPLETE else None, **trial.user_attrs}
 
 
-def _final(study: optuna.Study, tried: list[dict], seeds: int, score: Callable) -> list[dict[str, Any]]:
+def _final(study: optuna.Study, trials: list, seeds: int, score: Callable) -> list[dict[str, Any]]:
     "The finalists' outcomes on fresh seeds, which the journal keeps too."
+    tried, keys = list(map(_record, trials)), [f"final {trial.number} {seeds}" for trial in trials]
     scored = [number for number, trial in enumerate(tried) if trial["validation"] is not None]
     finalists = sorted({0, *sorted(scored, key=lambda number: -tried[number]["validation"])[:3]} & {*scored})
     if not seeds or len(finalists) < 2:
         return []
     for number in finalists:
-        if (key := f"final {number} {seeds}") not in study.user_attrs:
-            study.set_user_attr(key, score(tried[number]["settings"], range(1000, 1000 + seeds)))
-    return [{"trial": number, **study.user_attrs[f"final {number} {seeds}"]} for number in finalists]
+        if keys[number] not in study.user_attrs:
+            study.set_user_attr(keys[number], score(tried[number]["settings"], range(1000, 1000 + seeds)))
+    return [{"trial": number, **study.user_attrs[keys[number]]} for number in finalists]
 
 # %% ../../nbs/study/search.ipynb #13fe3f44
 def tune(
@@ -144,6 +162,7 @@ def tune(
     protocol: str | None = None,
     fixed: dict[str, Any] | None = None,  # settings that are not searched; `steps` is the longest training
     journal: Path | None = None,
+    storage: str | None = None,  # a database's URL or a journal file, shared with other workers
     progress: bool = False,
 ) -> dict[str, Any]:
     "The settings with the best validation accuracy, and the trials behind them."
@@ -168,25 +187,27 @@ def tune(
         return _outcome(settings, curves)
 
     def objective(trial: optuna.Trial) -> float:
-        outcome = score(_suggest(trial, space), range(2000 + done * seeds, 2000 + (done + 1) * seeds), trial)
+        turn = trial.number if storage else done
+        study.sampler = SAMPLERS[sampler](seed=int(np.random.SeedSequence([seed, turn]).generate_state(1)[0]))
+        outcome = score(_suggest(trial, space), range(2000 + turn * seeds, 2000 + (turn + 1) * seeds), trial)
         trial.set_user_attr("settings", outcome["settings"])
         if outcome["validation"] is None:
             raise optuna.TrialPruned
         return outcome["validation"]
 
+    def report(_: optuna.Study, trial: optuna.trial.FrozenTrial) -> None:
+        print(f"trial {done + 1} of {trials}: {_record(trial)}", file=sys.stderr, flush=True)
+
     about = {"sampler": sampler, "seeds": seeds, "seed": seed, "space": space}
     name = run_digest(estimator.name, about | {"base": defaults | {"device": None}, "labels": visible}, graph)
-    study = _open_study(name, journal, prune=sampler == "tpe")
+    study = _open_study(name, journal, storage, prune=sampler == "tpe")
     while (done := len(study.get_trials(states=_FINISHED))) < trials:
-        if done == 0:
+        if done == 0 and not (storage and study.trials):
             study.enqueue_trial({name: defaults[name] for name in space})
-        study.sampler = SAMPLERS[sampler](seed=int(np.random.SeedSequence([seed, done]).generate_state(1)[0]))
-        study.optimize(objective, n_trials=1)
-        if progress:
-            print(f"trial {done + 1} of {trials}: {_record(study.trials[-1])}", file=sys.stderr, flush=True)
+        study.optimize(objective, n_trials=1, callbacks=[report] if progress else [])
 
-    tried = [_record(trial) for trial in study.get_trials(states=_FINISHED)]
-    finalists = _final(study, tried, final, score)
+    finished = study.get_trials(states=_FINISHED)
+    tried, finalists = list(map(_record, finished)), _final(study, finished, final, score)
     best = max(finalists or tried, key=lambda trial: trial["validation"] or 0)
     if best["validation"] is None:
         raise FloatingPointError("the loss stopped being finite in every trial")
