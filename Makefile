@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test lint sync lab docs tables experiments benchmark
+.PHONY: run test lint sync lab docs tables experiments benchmark benchmark-gpu
 
 run: .venv/.library
 	.venv/bin/sgec run digits
@@ -51,6 +51,12 @@ benchmark: .venv/.tools
 	$(PAPERMILL) nbs/experiments/benchmark_transport.ipynb .venv/executed.ipynb
 	$(PAPERMILL) nbs/experiments/benchmark_step.ipynb .venv/executed.ipynb
 	$(PAPERMILL) nbs/experiments/benchmark_embed.ipynb .venv/executed.ipynb
+	$(PAPERMILL) nbs/experiments/benchmark_scaling.ipynb .venv/executed.ipynb
+
+benchmark-gpu: .venv/.tools
+	.venv/bin/pytest -m gpu
+	.venv/bin/papermill -p budget paper -p device cuda -p output results \
+		nbs/experiments/benchmark_gpu.ipynb .venv/executed.ipynb
 
 # torch goes first, so that no other package chooses its version.
 .venv/.library: settings.ini setup.py

@@ -8,6 +8,7 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import optuna
 import pytest
@@ -125,6 +126,15 @@ def test_workers_share_a_search_and_outlive_a_killed_one(kind, start_process, tm
     assert len(before) >= 2 and after[: len(before)] == before
     assert 12 <= len(after) == len({json.dumps(settings) for settings in after}) <= 13
     assert all(len(json.loads((tmp_path / f"{i}.json").read_text())["trials"]) >= 12 for i in range(2))
+
+
+def test_the_defaults_are_tried_although_their_worker_died(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("sgec.study.search._curve", Mock(side_effect=KeyboardInterrupt))
+        search(str(tmp_path / "study.log"), 2)
+    search(str(tmp_path / "study.log"), 2, tmp_path / "found.json")
+    rates = [trial["settings"]["lr"] for trial in json.loads((tmp_path / "found.json").read_text())["trials"]]
+    assert len(rates) == 3 and rates[0] == sgec.SGEC.lr
 
 
 def test_a_database_that_cannot_be_opened_is_named(tmp_path, capsys, monkeypatch):

@@ -1,6 +1,7 @@
 """What needs a GPU. `pytest -m gpu` runs these alone; without one they are skipped."""
 
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from test_estimators import AWKWARD, communities, small
 
 import sgec
 from sgec.methods.registry import METHODS
+from sgec.methods.trainer import Checkpoint
 from sgec.transport import on_device, torch_solvers
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")]
@@ -117,10 +119,15 @@ def test_methods_that_draw_on_the_host_train_alike_on_both(name):
     np.testing.assert_allclose(*losses, rtol=2e-3)
 
 
-def test_an_interrupted_fit_goes_on(tmp_path):
-    whole = small("sgec", device="cuda").fit(communities(), checkpoint=tmp_path / "saved")
-    again = small("sgec", device="cuda").fit(
-        communities(), checkpoint=tmp_path / "saved", on_step=pytest.fail
-    )
-    assert again.losses_ == whole.losses_
-    torch.testing.assert_close(again.transform(communities()), whole.transform(communities()))
+def test_an_interrupted_fit_goes_on(tmp_path, monkeypatch):
+    def interrupt(step, loss):
+        if step == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("sgec.methods.estimator.Checkpoint", partial(Checkpoint, interval=0))
+    model, taken = small("sgec", device="cuda"), {}
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(communities(), checkpoint=tmp_path / "state", on_step=interrupt)
+    z = model.fit_transform(communities(), checkpoint=tmp_path / "state", on_step=taken.__setitem__)
+    assert list(taken) == [3, 4]
+    torch.testing.assert_close(z, model.fit_transform(communities()), atol=1e-3, rtol=1e-3)

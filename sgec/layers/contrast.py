@@ -144,6 +144,6 @@ class TransportContrast(nn.Module):
         size = min(count, self.negatives // 2 + 1) if self.negatives else count
         height = max(1, _CELLS // (2 * size * k * k))
         solve = self._loss if height >= count else partial(checkpoint, self._loss, use_reentrant=False)
-        for group, rows in _chunks(both, paths, range(count)[anchors], size, height):
-            loss = loss + solve(*group, rows)
+        for (group, group_paths), rows in _chunks(both, paths, range(count)[anchors], size, height):
+            loss = loss + solve(group, group_paths, rows)
         return loss

@@ -26,10 +26,8 @@ def _start(node: int, draw: int) -> float:
 @kernel
 def _choose(indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, fan_out: int, draw: int) -> tuple:
     "The places of the kept entries, their weights, and where each row's begin."
-    places, weights = (
-        np.empty(len(rows) * (fan_out + 1), np.int64),
-        np.ones(len(rows) * (fan_out + 1), np.float32),
-    )
+    room = np.minimum(indptr[rows + 1] - indptr[rows], fan_out + 1).sum()
+    places, weights = np.empty(room, np.int64), np.ones(room, np.float32)
     starts = np.zeros(len(rows) + 1, np.int64)
     for i, node in enumerate(rows):
         first, degree = indptr[node], indptr[node + 1] - indptr[node] - 1
@@ -39,7 +37,7 @@ def _choose(indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, fan_out: 
             place = first + int((j + _start(node, draw)) * degree / count)
             places[at + 1 + j], weights[at + 1 + j] = place + (place >= loop), degree / count
         starts[i + 1] = at + 1 + count
-    return places[: starts[-1]], weights[: starts[-1]], starts
+    return places, weights, starts
 
 # %% ../../nbs/layers/fan_out.ipynb #97445d74
 def sampled_block(operator: sp.csr_array, rows: np.ndarray, fan_out: int) -> Block:

@@ -85,7 +85,8 @@ class Local(nn.Module):
         )
         step, degrees = multiplier(operator, h.device), sent(np.diff(operator.indptr), h.device).to(h).log1p()
         bumps = ((degrees.clamp(max=8)[:, None] - torch.linspace(0, 8, _BUMPS).to(h)).square() / -0.18).exp()
-        parts = [(own, h), (second, step(step(h))), (degree, bumps), (degree, step(bumps))]
+        far = transform_columns(h.clone(), lambda columns: step(step(columns)))
+        parts = [(own, h), (second, far), (degree, bumps), (degree, step(bumps))]
         sums = sp.diags_array(neighbours / np.maximum(sp.linalg.norm(operator, axis=1), 1e-30)) @ operator
 
         def plain(nodes: np.ndarray | slice) -> torch.Tensor:

@@ -64,9 +64,10 @@ def distributed() -> Iterator[int]:
         int(os.environ.get("WORLD_SIZE", 1)) > 1 and "MASTER_ADDR" in os.environ and not dist.is_initialized()
     )
     if ours:
-        if torch.cuda.is_available():
-            torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
-        dist.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
+        if cards := torch.cuda.device_count():
+            torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)) % cards)
+        one_each = cards >= int(os.environ.get("LOCAL_WORLD_SIZE", 1))  # NCCL refuses ranks that share a card
+        dist.init_process_group("cpu:gloo,cuda:nccl" if one_each else "gloo")
     joined = dist.is_available() and dist.is_initialized()
     before = TEAM.set(Team(dist.get_rank(), dist.get_world_size()) if joined else _ALONE)
     try:

@@ -19,7 +19,7 @@ from ..data.structure import normalise
 from ..layers.axes import Axes
 from ..layers.blocks import chunks
 from ..layers.contrast import directions
-from ..layers.sparse import multiplier, sent
+from ..layers.sparse import multiplier, sent, transform_columns
 from ..layers.spectral import Components, Local, homophily, sample, smoothed
 from .settings import Count, NonNegative, Positive, Real, Share, Width
 from .sgec import SubgraphMethod, TwinContrast
@@ -35,8 +35,8 @@ class _Encoder(nn.Module):
         self.share, self.restart = nn.Buffer(torch.tensor(s.smooth_share)), s.restart
 
     def adapt(self, h: torch.Tensor, graph: Graph) -> None:
-        trust = np.interp(homophily(h, graph), [0.05, 0.11], [0, 1])
-        self.share *= max(trust, 0.05)
+        trust = float(np.interp(homophily(h, graph), [0.05, 0.11], [0, 1]))
+        self.share.mul_(max(trust, 0.05))
         self.local.weights[0] *= (3 / max(3, graph.adjacency.nnz / graph.num_nodes)) ** (1 - trust)
 
     def forward(self, graph: Graph) -> torch.Tensor:
@@ -50,10 +50,11 @@ class _Encoder(nn.Module):
 # %% ../../nbs/methods/spectral_sgec.ipynb #c441dae6
 class _SmoothContrast(TwinContrast):
     def __init__(self, settings: "SpectralSGEC", encoder: _Encoder, graph: Graph, h: torch.Tensor) -> None:
+        "`h` is overwritten."
         super().__init__(settings, graph, encoder.weight.shape[1], h.device)
         step = multiplier(normalise(graph.adjacency), h.device)
-        rows = step(step(h))
-        self.encoder, self.rows = encoder, directions(rows.flatten()).view_as(h) * len(h) ** 0.5
+        self.encoder, self.rows = encoder, transform_columns(h, lambda columns: step(step(columns)))
+        self.rows /= self.rows.norm(dim=1).square().mean().sqrt().clamp(min=1e-30)
         start, some = Axes(*encoder.weight.shape).to(h), self.rows[sample(len(h))]
         start.fit(some)
         scales = directions(start(some).norm(dim=0) ** settings.emphasis) * len(start.centre) ** 0.5

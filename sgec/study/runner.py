@@ -162,7 +162,7 @@ class Recorder(Plan):
             return found
         about = f"running {run.task}: {run.method} on {run.dataset}, seed {run.seed}"
         print(about, *changes.items(), file=sys.stderr, flush=True)
-        here = run.settings | {"seed": run.seed, "device": str(self.device)}
+        here: dict[str, Any] = run.settings | {"seed": run.seed, "device": str(self.device)}
         subject = run.method if plain else make_method(_estimator(run.method), **here)
         with _fast_products(self.device):
             return store.add(run, MEASURES[run.task](subject, data, run.seed), self.device)

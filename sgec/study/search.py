@@ -132,6 +132,15 @@ SAMPLERS = {"random": optuna.samplers.RandomSampler, "tpe": optuna.samplers.TPES
 _FINISHED = (TrialState.COMPLETE, TrialState.PRUNED)
 
 
+def _is_default(trial: optuna.trial.FrozenTrial) -> bool:
+    return "fixed_params" in trial.system_attrs  # as `enqueue_trial` marks it
+
+
+def _finished(study: optuna.Study) -> list[optuna.trial.FrozenTrial]:
+    "The trial of the defaults, and then the others in their order."
+    return sorted(study.get_trials(states=_FINISHED), key=lambda trial: not _is_default(trial))
+
+
 def _record(trial: optuna.trial.FrozenTrial) -> dict[str, Any]:
     "A trial's settings and score; one that was pruned or diverged has None."
     return {"validation": trial.value if trial.state == TrialState.COMPLETE else None, **trial.user_attrs}
@@ -198,15 +207,16 @@ def tune(
     def report(_: optuna.Study, trial: optuna.trial.FrozenTrial) -> None:
         print(f"trial {done + 1} of {trials}: {_record(trial)}", file=sys.stderr, flush=True)
 
+    if trials < 1:
+        raise ValueError(f"trials must be at least 1, not {trials}")
     about = {"sampler": sampler, "seeds": seeds, "seed": seed, "space": space}
     name = run_digest(estimator.name, about | {"base": defaults | {"device": None}, "labels": visible}, graph)
     study = _open_study(name, journal, storage, prune=sampler == "tpe")
-    while (done := len(study.get_trials(states=_FINISHED))) < trials:
-        if done == 0 and not (storage and study.trials):
+    while (done := len(finished := _finished(study))) < trials or not _is_default(finished[0]):
+        if done >= trials or (done == 0 and not (storage and study.trials)):
             study.enqueue_trial({name: defaults[name] for name in space})
         study.optimize(objective, n_trials=1, callbacks=[report] if progress else [])
 
-    finished = study.get_trials(states=_FINISHED)
     tried, finalists = list(map(_record, finished)), _final(study, finished, final, score)
     best = max(finalists or tried, key=lambda trial: trial["validation"] or 0)
     if best["validation"] is None:
