@@ -26,6 +26,11 @@ def run_notebook(path):
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.relative_to("nbs").as_posix())
 def test_notebook_runs(path, start_process):
+    if path.stem == "triton_solvers":  # it must choose the interpreter before PyG imports Triton
+        pytest.importorskip("triton")
+        command = [Path(sys.executable).with_name("nbdev_test"), "--path", ROOT / path]
+        assert b"Success." in subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+        return
     process = start_process(run_notebook, path)
     process.join()
     assert process.exitcode == 0
