@@ -27,9 +27,9 @@ from .settings import Count, NonNegative, Positive, Real, Share, Width
 
 # %% ../../nbs/methods/sgec.ipynb #d2e5c05c
 class TwinContrast(nn.Module):
-    "The loss of one step, given a way to embed some nodes."
+    "The loss of one step, given a `SubgraphMethod` and a way to embed some nodes."
 
-    def __init__(self, settings: "SubgraphMethod", graph: Graph, width: int, device: torch.device) -> None:
+    def __init__(self, settings: Any, graph: Graph, width: int, device: torch.device) -> None:
         super().__init__()
         self.settings, self.device, self.team = settings, device, TEAM.get()
         self.sampler = SubgraphSampler(graph.edge_index, graph.num_nodes, settings.subgraph_size)
