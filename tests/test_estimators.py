@@ -17,6 +17,7 @@ from torch_geometric.utils import from_networkx, to_undirected
 
 import sgec
 from sgec.data.datasets import DATASETS
+from sgec.layers.axes import Axes
 from sgec.methods.registry import METHODS, method_class, tuned_settings
 from sgec.methods.sgec import VARIANTS
 from sgec.methods.trainer import Checkpoint
@@ -103,17 +104,24 @@ def communities():
     return graph(nx.planted_partition_graph(4, 60, 0.1, 0.005, seed=0), x).update({"y": y})
 
 
+class RandomAxes(Axes):
+    def fit(self, rows):
+        torch.nn.init.orthogonal_(self.axes)
+
+
 @pytest.mark.parametrize("batch_size", [0, 120])
-def test_training_improves_on_the_untrained_encoder(make, batch_size):
+def test_training_improves_on_the_untrained_encoder(make, batch_size, monkeypatch):
+    monkeypatch.setattr("sgec.methods.spectral_sgec.Axes", RandomAxes)  # its own start leaves little to learn
     data, sizes = communities(), {"batch_size": batch_size, "subgraph_size": 6, "normalise_rows": False}
     sizes |= {"hidden_channels": 32, "out_channels": 32}
     sizes |= {"neighbours": 0, "mask_low": 0.1, "drop_low": 0.1}  # GREET's defaults lean on the features
+    sizes |= {"adapt": False, "smooth_share": 1}  # SpectralSGEC trains that channel only
     sizes |= {"filter_lr": 0.02, "patience": 0}  # PolyGCL's filters start out keeping the noise
     before, after = (
         sgec.linear_probe(make(sizes=sizes, steps=steps, lr=0.01).fit_transform(data), data, repeats=3).mean
         for steps in (0, 80)
     )
-    assert after > before + (2 if make().name == "spectral-sgec" else 5)  # it starts from principal axes
+    assert after > before + 5
 
 
 def test_an_interrupted_fit_goes_on_to_the_same_weights(make, tmp_path, monkeypatch):
