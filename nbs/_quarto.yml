@@ -38,6 +38,20 @@ website:
           - experiments/search.ipynb
       - section: Past the paper
         contents: [methods/spectral_sgec.ipynb, layers/spectral.ipynb, layers/axes.ipynb, experiments/spectral.ipynb, experiments/unseen.ipynb]
+      - section: Curvature and rewiring
+        contents:
+          - guides/trade_off.ipynb
+          - layers/curvature.ipynb
+          - layers/candidates.ipynb
+          - layers/rewiring.ipynb
+          - topology/diagnosis.ipynb
+          - topology/spectrum.ipynb
+          - topology/drawing.ipynb
+          - experiments/sjlr.ipynb
+          - experiments/rewired.ipynb
+          - topology/protocol.ipynb
+          - topology/classifier.ipynb
+          - topology/preprocessing.ipynb
       - section: Guides
         contents: [guides/your_own_graph.ipynb, guides/your_own_loop.ipynb, guides/large_graphs.ipynb, study/reproduce.ipynb, cli.ipynb, guides/contributing.ipynb]
       - section: The method
@@ -87,6 +101,7 @@ website:
           - study/measures.ipynb
           - study/store.ipynb
           - study/runner.ipynb
+          - study/supervised.ipynb
           - study/tables.ipynb
           - study/charts.ipynb
           - study/scaling.ipynb
@@ -94,4 +109,4 @@ website:
           - study/outputs.ipynb
           - study/report.ipynb
       - section: Benchmarks
-        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_gpu.ipynb, experiments/benchmark_scaling.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]
+        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_gpu.ipynb, experiments/benchmark_scaling.ipynb, experiments/sampling.ipynb, experiments/benchmark_curvature.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]

@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from .data.read import read_graph as read_graph
     from .evaluation.probe import linear_probe as linear_probe
     from .layers.contrast import TransportContrast as TransportContrast
+    from .layers.curvature import jost_liu_curvature as jost_liu_curvature
     from .layers.encoder import GCNEncoder as GCNEncoder
     from .layers.kl import gaussian_kl as gaussian_kl
+    from .layers.rewiring import SJLR as SJLR
     from .layers.sampler import SubgraphSampler as SubgraphSampler
     from .layers.sge import SGE as SGE
     from .methods.ranks import distributed as distributed
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from .methods.sgec import SGEC as SGEC
     from .methods.spectral_sgec import SpectralSGEC as SpectralSGEC
     from .study.tasks import evaluate as evaluate
+    from .topology.diagnosis import diagnose as diagnose
+    from .topology.drawing import draw_curvature as draw_curvature
     from .transport.gromov_wasserstein import gromov_wasserstein as gromov_wasserstein
     from .transport.wasserstein import wasserstein as wasserstein
 
@@ -41,6 +45,10 @@ _HOMES = {
     "SGEC": "methods.sgec",
     "SpectralSGEC": "methods.spectral_sgec",
     "evaluate": "study.tasks",
+    "jost_liu_curvature": "layers.curvature",
+    "SJLR": "layers.rewiring",
+    "diagnose": "topology.diagnosis",
+    "draw_curvature": "topology.drawing",
     "gromov_wasserstein": "transport.gromov_wasserstein",
     "wasserstein": "transport.wasserstein",
 }

@@ -6,7 +6,7 @@
 __all__ = ['VARIANTS', 'TwinContrast', 'input_scale', 'SubgraphMethod', 'SGEC']
 
 # %% ../../nbs/methods/sgec.ipynb #df27b948
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..data.graph import Graph, Matrix
 from ..layers.contrast import EdgeLength, TransportContrast
 from ..layers.encoder import Activation, GCNEncoder, Propagation
 from ..layers.kl import gaussian_kl
+from ..layers.rewiring import Rewiring
 from ..layers.sampler import SubgraphSampler, fill_slots
 from ..layers.sge import SGE
 from ..layers.sparse import sent
@@ -73,9 +74,17 @@ class _ConvolvedContrast(TwinContrast):
     def __init__(self, settings: "SGEC", encoder: GCNEncoder, graph: Graph, device: torch.device) -> None:
         super().__init__(settings, graph, settings.out_channels, device)
         self.encoder, self.propagation = encoder, Propagation(graph, device, settings.fan_out)
-        self.longest = 4 * settings.row_length
+        self.graph, self.longest, self.rewiring = graph, 4 * settings.row_length, None
+        if settings.p_add or settings.p_drop:
+            self.rewiring = Rewiring(
+                graph.adjacency, settings.p_add, settings.p_drop, settings.curvature_weight, "cpu"
+            )
+            self.scores = self.rewiring.scores(graph.x)
 
     def embed(self, nodes: np.ndarray) -> torch.Tensor:
+        if self.rewiring:
+            rewired = replace(self.graph, adjacency=self.rewiring.adjacency(self.scores))
+            self.propagation = Propagation(rewired, self.device, self.settings.fan_out)
         z = self.encoder.rows(self.propagation, nodes)
         # A hub's row grows as the root of its degree, and on a large graph would swamp the KL term.
         return z.renorm(2, 0, self.longest) if self.propagation.fan_out and self.longest else z
@@ -124,6 +133,9 @@ class SGEC(SubgraphMethod):
     fan_out: Count | None = (
         None  # neighbours read per node and layer; 0 is all, None is 16 on large graphs only
     )
+    p_add: Share = 0.0  # SJLR's share of edges to add for the encoder, anew in each step
+    p_drop: Share = 0.0  # and to drop
+    curvature_weight: Share = 0.5  # SJLR's α
     steps: Count = 24
     lr: Positive = 8e-4
     weight_decay: NonNegative = 0.1

@@ -19,6 +19,7 @@ from nbclient.exceptions import DeadKernelError
 import sgec
 from ..methods.settings import resolve_device
 from .runner import CONTROLS, dataset_names, method_names
+from .supervised import classifier_names
 
 # %% ../../nbs/study/reproduce.ipynb #ee9356b5
 EXPERIMENTS = (
@@ -33,6 +34,9 @@ EXPERIMENTS = (
     "speed",
     "spectral",
     "unseen",
+    "sampling",
+    "sjlr",
+    "rewired",
 )
 
 
@@ -92,9 +96,9 @@ def reproduce(
     **rest: Any,
 ) -> None:
     "Run one experiment, or `all`. If some fail, the others still run, and then an error names them."
-    parameters, failures = {"datasets": dataset_names(datasets), "methods": method_names(methods), **rest}, []
+    chosen, failures = (classifier_names if name == "sjlr" else method_names)(methods), []
+    parameters = {"datasets": dataset_names(datasets), **rest}
     resolve_device(parameters.get("device", "auto"))
-    chosen = parameters["methods"]
     for each, share in (_shares(chosen) if name == "all" else {name: chosen}).items():
         try:
             _execute(each, output, parameters | {"methods": share}, shard)
