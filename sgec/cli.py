@@ -284,7 +284,7 @@ def _inspected(args: Namespace) -> Any:
     from sgec.data.read import read_graph
 
     path = Path(args.graph).expanduser()
-    if path.is_file() or path.suffix or len(path.parts) > 1 or _given(args):
+    if path.is_file() or path.suffix or len(path.parts) > 1:
         data = read_graph(path, **_given(args))
         print(_describe(data.summary), file=sys.stderr)
         return data
@@ -292,6 +292,8 @@ def _inspected(args: Namespace) -> Any:
         name = dataset_name(args.graph)
     except ValueError as error:
         raise ValueError(f"there is no file {args.graph}, and it is an {error}") from None
+    if _given(args):
+        raise ValueError(f"{name} is a dataset, and --{next(iter(_given(args)))} is for files")
     return load_dataset(name)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 from itertools import combinations
 
 import networkx as nx
@@ -157,3 +158,26 @@ def test_the_published_constant_predictions_fit_our_test_nodes(name, nodes):
     labels = data.y[authors_split(data, 0).test]
     cell = published("sjlr_gcn").set_index(["method", "dataset"])["mean"]["fa", name]
     assert data.num_nodes == nodes and (100 * labels.bincount() / len(labels) - cell).abs().min() < 0.006
+
+
+def test_sjlr_follows_changed_settings_and_saves_no_data():
+    module, x, edges = sgec.SJLR(0, 0), torch.randn(34, 500), edges_of(nx.karate_club_graph())
+    empty = len(pickle.dumps(module))
+    assert module(x, edges).shape == (2, 156) and len(pickle.dumps(module)) == empty
+    module.p_drop = 0.5
+    assert module(x, edges).shape == (2, 78) and repr(module) == "SJLR(p_add=0, p_drop=0.5, alpha=0.5)"
+    with pytest.raises(ValueError, match="must be finite"):
+        module(x.index_fill(0, torch.tensor(3), torch.nan), edges)
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_sjlr_checks_the_edges_in_both_modes(training):
+    module, x, edges = sgec.SJLR(0, 0).train(training), torch.randn(34, 3), edges_of(nx.karate_club_graph())
+    assert module(x, edges.byte()).equal(module(x, edges))
+    for wrong, cause in [
+        ((x, edges.T), "shape"),
+        ((x[:9], edges), "out of range"),
+        ((x, edges / 1), "integers"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            module(*wrong)

@@ -6,6 +6,7 @@
 __all__ = ['jlc', 'triangle_counts', 'curvatures', 'jost_liu_curvature']
 
 # %% ../../nbs/layers/curvature.ipynb #a97db27c
+import operator
 from functools import partial
 from typing import Any
 
@@ -64,7 +65,7 @@ def jost_liu_curvature(
     num_nodes: int,
 ) -> torch.Tensor:
     "The curvature of each column of `edge_index`, on its device. A self-loop is ignored, and gets 0."
-    table = triangle_counts(undirected(edge_index, num_nodes))
+    table = triangle_counts(undirected(edge_index, operator.index(num_nodes)))
     table.data = curvatures(table).astype(np.float32)
     ends = as_array(edge_index).reshape(2, -1)
     values = table[ends[0], ends[1]] if ends.size else np.empty(0, np.float32)

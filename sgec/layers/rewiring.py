@@ -15,11 +15,12 @@ import torch
 from torch import nn
 from torch_geometric.utils import to_undirected
 
-from ..data.graph import Matrix, undirected
+from ..data.graph import Matrix, checked_edges, undirected
 from ..evaluation.cosine import pair_products
 from .blocks import chunks
 from .candidates import candidate_bank, improvements
 from .curvature import curvatures, triangle_counts
+from .sparse import sent
 
 # %% ../../nbs/layers/rewiring.ipynb #c05df4bd
 def _scaled(values: torch.Tensor, margin: float = 0.0) -> torch.Tensor:
@@ -84,7 +85,7 @@ class Rewiring:
         weights[: int(kept.sum())] = self.weights[kept.numpy(force=True)]
         return undirected(pairs, self.num_nodes, weights)
 
-# %% ../../nbs/layers/rewiring.ipynb #67778c80
+# %% ../../nbs/layers/rewiring.ipynb #e7b9c674
 class SJLR(nn.Module):
     "Rewires a graph at random in training mode."
 
@@ -95,36 +96,41 @@ class SJLR(nn.Module):
         alpha: float = 0.5,  # α: the weight of curvature against the features
     ) -> None:
         super().__init__()
-        self.settings = {"p_add": p_add, "p_drop": p_drop, "alpha": alpha}
-        for name, value in self.settings.items():
+        self.p_add, self.p_drop, self.alpha = p_add, p_drop, alpha
+        self._settings()
+        self._last: dict[str, Any] = {}
+
+    def _settings(self) -> dict[str, float]:
+        settings = {"p_add": self.p_add, "p_drop": self.p_drop, "alpha": self.alpha}
+        for name, value in settings.items():
             if not 0 <= value <= 1:
                 raise ValueError(f"{name} must be between 0 and 1, not {value}")
-        self._graph: Any = None
-        self._features: Any = None
+        return settings
 
-    def _prepare(self, edge_index: torch.Tensor, count: int) -> Rewiring:
-        key = count, edge_index.device, dict(self.settings)
-        if not (self._graph and self._graph[0] == key and self._graph[1].equal(edge_index)):
-            rewiring = Rewiring(undirected(edge_index, count), **self.settings, device=edge_index.device)
-            self._graph, self._features = (key, edge_index.clone(), rewiring), None
-        return self._graph[2]
+    def extra_repr(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self._settings().items())
 
-    def _scores(self, rewiring: Rewiring, x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        if x.requires_grad:
-            return rewiring.scores(x)
-        if not (self._features and self._features[0].equal(x)):
-            self._features = x.clone(), rewiring.scores(x)
-        return self._features[1]
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_last": {}}  # a saved model must not hold the data
+
+    def _drawn(self, x: torch.Tensor, edges: torch.Tensor) -> torch.Tensor:
+        last, key = self._last, (len(x), edges.device, self._settings())
+        if last.get("key") != key or not last["edges"].equal(edges):
+            rewiring = Rewiring(undirected(edges, len(x)), **key[2], device=edges.device)
+            self._last = last = {"key": key, "edges": edges.clone(), "rewiring": rewiring}
+        if not x.requires_grad and not ("x" in last and last["x"].equal(x)):
+            last |= {"x": x.clone(), "scores": last["rewiring"].scores(x)}
+        scores = last["rewiring"].scores(x) if x.requires_grad else last["scores"]
+        if not torch.cat(scores).isfinite().all():
+            raise ValueError("x must be finite, but contains NaN, infinity or values too large to compare")
+        return last["rewiring"].draw(scores)[1]
 
     def forward(self, x: torch.Tensor, edge_index: torch.Tensor) -> torch.Tensor:
         "The edges for a layer whose input is `x`, in both directions. Self-loops stay."
         if x.layout != torch.strided or x.ndim < 2:
             raise ValueError("x must be a dense tensor of shape [nodes, channels]")
+        edges = sent(checked_edges(edge_index, len(x)), x.device).long()
         if not self.training:
-            return to_undirected(edge_index, num_nodes=len(x))
-        rewiring = self._prepare(edge_index, len(x))
-        pairs, loops = (
-            rewiring.draw(self._scores(rewiring, x))[1],
-            edge_index[0][edge_index[0] == edge_index[1]],
-        )
+            return to_undirected(edges, num_nodes=len(x))
+        pairs, loops = self._drawn(x, edges), edges[0][edges[0] == edges[1]]
         return torch.cat([pairs, pairs.flip(0), loops.unique().expand(2, -1)], 1)

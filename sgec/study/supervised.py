@@ -12,9 +12,6 @@ from functools import cache
 from typing import Any, get_args
 
 import numpy as np
-from optuna.distributions import CategoricalDistribution as Choice
-from optuna.distributions import FloatDistribution as Between
-from optuna.distributions import IntDistribution as Whole
 from torch_geometric.data import Data
 
 from ..data.datasets import load_dataset
@@ -22,25 +19,25 @@ from ..data.graph import Graph, as_graph
 from ..data.splits import labels_of
 from .budgets import supervised
 from .runner import Study, data_digest, listed
-from .search import random_search
+from .search import latin_search
 from .store import Run, Store
 from ..topology.classifier import Classifier, Remedy, classify
 from ..topology.protocol import authors_split, reduced
 
 # %% ../../nbs/study/supervised.ipynb #2817ba75
-_SHARED = {"lr": Between(0.005, 0.02), "weight_decay": Between(1e-4, 1e-3), "layers": Whole(2, 4)}
+_SHARED = {"lr": (0.005, 0.02), "weight_decay": (1e-4, 1e-3), "layers": (2, 4)}
 _BACKBONES = {
-    "gcn": _SHARED | {"dropout": Between(0.3, 0.6), "hidden_channels": Choice([16, 32, 64, 128])},
+    "gcn": _SHARED | {"dropout": (0.3, 0.6), "hidden_channels": [16, 32, 64, 128]},
     "sgc": _SHARED,
 }
 _OWN: dict[str, dict[str, Any]] = {
-    "gdc": {"teleport": Between(0.01, 0.2), "top": Choice([16, 32, 64, 128])},
-    "dropedge": {"p_drop": Between(0, 1)},
-    "pairnorm": {"scale": Choice([0.1, 1.0, 10.0, 50.0, 100.0])},
-    "dgn": {"groups": Whole(3, 10), "lamda": Between(5e-4, 5e-2)},
-    "sdrf": {"tau": Between(1, 500), "iterations": Whole(20, 4000), "ceiling": Between(0.1, 40)},
-    "fosr": {"iterations": Whole(1, 150)},
-    "sjlr": dict.fromkeys(["p_add", "p_drop", "alpha"], Between(0, 1)),
+    "gdc": {"teleport": (0.01, 0.2), "top": [16, 32, 64, 128]},
+    "dropedge": {"p_drop": (0.0, 1.0)},
+    "pairnorm": {"scale": [0.1, 1.0, 10.0, 50.0, 100.0]},
+    "dgn": {"groups": (3, 10), "lamda": (5e-4, 5e-2)},
+    "sdrf": {"tau": (1.0, 500.0), "iterations": (20, 4000), "ceiling": (0.1, 40.0)},
+    "fosr": {"iterations": (1, 150)},
+    "sjlr": dict.fromkeys(["p_add", "p_drop", "alpha"], (0.0, 1.0)),
 }
 CLASSIFIERS = [f"{backbone}-{remedy}" for remedy in get_args(Remedy) for backbone in _BACKBONES]
 CLASSIFIERS = [name for name in CLASSIFIERS if name not in ("sgc-rdc", "sgc-fa")]
@@ -61,7 +58,7 @@ def classifier_names(names: Any) -> list[str]:
 @cache
 def _problem(dataset: str, whole: bool) -> tuple[Data, Graph, str]:
     data = load_dataset(dataset) if whole else reduced(load_dataset(dataset))
-    return data, as_graph(data), data_digest(data)
+    return data, as_graph(data), data_digest(data) + "-whole" * whole
 
 
 def _trained(method: str, data: Data, graph: Graph, **settings: Any) -> dict[str, Any]:
@@ -86,7 +83,7 @@ class SupervisedStudy(Study):
         return True
 
     def settings(self, method: str, dataset: str) -> dict[str, Any]:
-        (backbone, remedy), (data, graph, _) = method.split("-"), _problem(dataset, self.whole)
+        (backbone, remedy), (data, graph, digest) = method.split("-"), _problem(dataset, self.whole)
         if remedy == "uniform":
             return self.settings(f"{backbone}-sjlr", dataset) | {"alpha": 1.0}
         plan = supervised(self.budget, graph.num_nodes)
@@ -111,10 +108,10 @@ class SupervisedStudy(Study):
                 )
             )
 
-        options = {"trials": trials, "runs": plan.trial_runs, "fixed": fixed}
+        options = {"trials": trials, "runs": plan.trial_runs, "fixed": fixed, "data": digest}
         name = dataset + "-whole" * self.whole
         found = self.searched(
-            method, name, options, lambda journal: random_search(score, space, options, journal)
+            method, name, options, lambda journal: latin_search(score, space, options, journal)
         )
         return fixed | found["settings"]
 

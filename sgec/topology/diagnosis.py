@@ -20,7 +20,11 @@ from ..layers.curvature import curvatures, triangle_counts
 from .spectrum import dirichlet_energies, mixing_steps, spectral_ends, sweep_cut
 
 # %% ../../nbs/topology/diagnosis.ipynb #64e3bf0f
-def _homophily(adjacency: sp.csr_array, labels: np.ndarray) -> dict[str, float | None] | None:
+def _homophily(adjacency: sp.csr_array, data: Data) -> dict[str, float | None] | None:
+    try:
+        labels = labels_of(data)
+    except ValueError:  # no y, or one that is not a class for each node
+        return None
     ends = labels[np.stack(adjacency.tocoo().coords)]
     first, second = ends[:, (ends >= 0).all(0)]
     if not len(first):
@@ -66,7 +70,7 @@ def diagnose(data: Data) -> dict[str, Any]:
         "edges": adjacency.nnz // 2,
         "components": int(count),
         "isolated_nodes": int((sizes == 1).sum()),
-        "homophily": None if data.y is None else _homophily(adjacency, labels_of(data)),
+        "homophily": _homophily(adjacency, data),
         "curvature": _curvature(adjacency) if adjacency.nnz else None,
         "largest_component": _bottleneck(adjacency[largest][:, largest]) if adjacency.nnz else None,
         "dirichlet_energy": {str(depth): float(energies[depth]) for depth in (0, 1, 2, 4, 8, 16)},
@@ -94,7 +98,10 @@ def describe(found: dict[str, Any]) -> str:
         name.replace("_", " "): f"{found[name]:,}"
         for name in ("nodes", "edges", "components", "isolated_nodes")
     }
-    for name, missing in {"homophily": "no edge joins labelled nodes", "curvature": "no edges"}.items():
+    for name, missing in {
+        "homophily": "needs edges between labelled nodes: see --label",
+        "curvature": "no edges",
+    }.items():
         figures = {
             kind.replace("_", " "): value for kind, value in (found[name] or {}).items() if value is not None
         }

@@ -34,6 +34,8 @@ def draw_curvature(
     max_nodes: int = 300,
 ) -> Figure:
     "The graph with its edges coloured by their Jost-Liu curvature."
+    if max_nodes < 1:
+        raise ValueError(f"max_nodes must be at least 1, not {max_nodes}")
     curvature, ax = (
         triangle_counts(adjacency_of(data)),
         ax or Figure((7, 5.5), layout="constrained").subplots(),
