@@ -1004,6 +1004,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                'sgec/transport/on_device.py'),
                                           'sgec.transport.on_device._profile_costs': ( 'transport/on_device.html#_profile_costs',
                                                                                        'sgec/transport/on_device.py'),
+                                          'sgec.transport.on_device._vetted': ( 'transport/on_device.html#_vetted',
+                                                                                'sgec/transport/on_device.py'),
                                           'sgec.transport.on_device.least_distortion': ( 'transport/on_device.html#least_distortion',
                                                                                          'sgec/transport/on_device.py'),
                                           'sgec.transport.on_device.solvers_for': ( 'transport/on_device.html#solvers_for',

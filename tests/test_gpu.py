@@ -37,8 +37,9 @@ def test_wasserstein_is_the_cpus(path, k):
         torch.testing.assert_close(sgec.wasserstein(cost.cuda()).cpu(), sgec.wasserstein(cost))
 
 
+@pytest.mark.filterwarnings("error:the Triton search is wrong")
 @pytest.mark.parametrize("thorough", [False, True])
-@pytest.mark.parametrize("k", [1, 2, 15, 20, 35])
+@pytest.mark.parametrize("k", [1, 2, 15, 20, 32, 35])
 def test_gromov_wasserstein_and_its_gradient_are_the_cpus(path, k, thorough):
     points, found = torch.randn(12, k, 3, dtype=torch.float64, requires_grad=True), []
     for device in ("cpu", "cuda"):
@@ -90,6 +91,7 @@ def waits_reported():
 def test_the_host_waits_no_more_often_for_more_or_larger_problems():
     waits = []
     for inputs in contrast_inputs(4, 5, "cuda"), contrast_inputs(40, 20, "cuda"):
+        sgec.TransportContrast()(*inputs)  # a kernel's first use has a trial
         with pytest.warns(UserWarning) as caught, waits_reported():
             sgec.TransportContrast()(*inputs).backward()
         waits.append(sum("called a synchronizing" in str(warning.message) for warning in caught))

@@ -25,8 +25,8 @@ from ..topology.classifier import Classifier, Remedy, classify
 from ..topology.protocol import authors_split, reduced
 
 # %% ../../nbs/study/supervised.ipynb #2817ba75
-_SHARED = {"lr": (0.005, 0.02), "weight_decay": (1e-4, 1e-3), "layers": (2, 4)}
-_BACKBONES = {
+_SHARED: dict[str, Any] = {"lr": (0.005, 0.02), "weight_decay": (1e-4, 1e-3), "layers": (2, 4)}
+_BACKBONES: dict[str, dict[str, Any]] = {
     "gcn": _SHARED | {"dropout": (0.3, 0.6), "hidden_channels": [16, 32, 64, 128]},
     "sgc": _SHARED,
 }

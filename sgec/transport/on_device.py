@@ -6,14 +6,17 @@
 __all__ = ['solvers_for', 'least_distortion']
 
 # %% ../../nbs/transport/on_device.ipynb #eead5463
+import warnings
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+import numpy as np
 import torch
 from torch.utils._triton import has_triton
 
-from . import torch_solvers
+from . import assignment, torch_solvers
+from .gromov_search import match_shapes
 
 # %% ../../nbs/transport/on_device.ipynb #ba0c0e74
 @cache
@@ -44,15 +47,34 @@ def _grown(costs: torch.Tensor, a: torch.Tensor, b: torch.Tensor) -> torch.Tenso
         costs = costs + (a.take_along_dim(p, 2) - b.take_along_dim(q, 1)).square()
     return match
 
-# %% ../../nbs/transport/on_device.ipynb #babbcee2
+# %% ../../nbs/transport/on_device.ipynb #6630bd5c
 def _distortion(d1: torch.Tensor, d2: torch.Tensor, match: torch.Tensor) -> torch.Tensor:
     cells = (match[..., None] * match.shape[-1] + match[..., None, :]).flatten(-2)
     return (d1.flatten(-2) - d2.flatten(-2).expand_as(cells).gather(-1, cells)).abs().mean(-1)
 
+# %% ../../nbs/transport/on_device.ipynb #eaf93ed9
+@cache
+def _vetted(solvers: ModuleType, device: torch.device, k: int, dtype: torch.dtype) -> ModuleType:
+    if solvers is torch_solvers:
+        return solvers
+    upper = np.triu(np.random.default_rng(0).integers(1000, size=(2, 16, k, k)), 1).astype(float)
+    a, b = torch.from_numpy(upper + upper.swapaxes(2, 3))
+    guess = assignment.assign(torch.cdist(a.sort().values, b.sort().values).square().numpy())
+    known = match_shapes(a.numpy(), b.numpy(), np.arange(16).repeat(2).reshape(16, 2), guesses=1)[0]
+    there = a.to(device, dtype), b.to(device, dtype)
+    improved = solvers.improve(*there, torch.from_numpy(guess).to(device), there[0].new_full((16,), 0.5))
+    if _distortion(a, b, improved.cpu()).equal(_distortion(a, b, torch.from_numpy(known))):
+        return solvers
+    warnings.warn(
+        f"the Triton search is wrong for k = {k} on this device: slower plain torch is used", stacklevel=2
+    )
+    return torch_solvers
 
+# %% ../../nbs/transport/on_device.ipynb #babbcee2
 def least_distortion(d1: torch.Tensor, d2: torch.Tensor, thorough: bool, solvers: ModuleType) -> torch.Tensor:
     "`gromov_wasserstein` for matrices of single or double precision, with these `solvers`."
     k, shape = d1.shape[-1], torch.broadcast_shapes(d1.shape, d2.shape)
+    solvers = _vetted(solvers, d1.device, k, d1.dtype)
     with torch.no_grad():
         a, b = ((d + d.mT) / 2 for d in (d1, d2))
         least_gain = 4 * k * torch.finfo(a.dtype).eps * (a.abs().amax((-2, -1)) + b.abs().amax((-2, -1)))
