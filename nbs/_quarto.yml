@@ -52,6 +52,24 @@ website:
           - topology/protocol.ipynb
           - topology/classifier.ipynb
           - topology/preprocessing.ipynb
+      - section: Clusters and whole graphs
+        contents:
+          - guides/whole_graphs.ipynb
+          - layers/hoscpool.ipynb
+          - topology/clusterer.ipynb
+          - topology/gratin.ipynb
+          - study/folds.ipynb
+          - experiments/hoscpool_clustering.ipynb
+          - experiments/hoscpool_classification.ipynb
+          - experiments/gratin.ipynb
+          - experiments/pooled.ipynb
+          - layers/levels.ipynb
+          - topology/graph_networks.ipynb
+          - topology/graph_classifier.ipynb
+          - topology/poolers.ipynb
+          - topology/mixups.ipynb
+          - topology/influence.ipynb
+          - topology/epochs.ipynb
       - section: Guides
         contents: [guides/your_own_graph.ipynb, guides/your_own_loop.ipynb, guides/large_graphs.ipynb, study/reproduce.ipynb, cli.ipynb, guides/contributing.ipynb]
       - section: The method
@@ -102,11 +120,14 @@ website:
           - study/store.ipynb
           - study/runner.ipynb
           - study/supervised.ipynb
+          - study/communities.ipynb
+          - study/whole_graphs.ipynb
           - study/tables.ipynb
           - study/charts.ipynb
           - study/scaling.ipynb
           - study/embed.ipynb
+          - study/cluster.ipynb
           - study/outputs.ipynb
           - study/report.ipynb
       - section: Benchmarks
-        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_gpu.ipynb, experiments/benchmark_scaling.ipynb, experiments/sampling.ipynb, experiments/benchmark_curvature.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]
+        contents: [experiments/benchmark_transport.ipynb, experiments/benchmark_step.ipynb, experiments/benchmark_gpu.ipynb, experiments/benchmark_scaling.ipynb, experiments/sampling.ipynb, experiments/benchmark_curvature.ipynb, experiments/benchmark_pooling.ipynb, experiments/benchmark_embed.ipynb, experiments/featureless.ipynb]

@@ -9,6 +9,12 @@ if TYPE_CHECKING:
     from .data.datasets import load_dataset as load_dataset
     from .data.knn import knn_graph as knn_graph
     from .data.read import read_graph as read_graph
+    from .data.tu import load_graphs as load_graphs
+    from .layers.hoscpool import HoscPool as HoscPool
+    from .layers.hoscpool import triangle_adjacency as triangle_adjacency
+    from .topology.clusterer import HoscCluster as HoscCluster
+    from .topology.gratin import GRATIN as GRATIN
+    from .study.folds import classify_graphs as classify_graphs
     from .evaluation.probe import linear_probe as linear_probe
     from .layers.contrast import TransportContrast as TransportContrast
     from .layers.curvature import jost_liu_curvature as jost_liu_curvature
@@ -49,6 +55,12 @@ _HOMES = {
     "SJLR": "layers.rewiring",
     "diagnose": "topology.diagnosis",
     "draw_curvature": "topology.drawing",
+    "load_graphs": "data.tu",
+    "HoscPool": "layers.hoscpool",
+    "triangle_adjacency": "layers.hoscpool",
+    "HoscCluster": "topology.clusterer",
+    "GRATIN": "topology.gratin",
+    "classify_graphs": "study.folds",
     "gromov_wasserstein": "transport.gromov_wasserstein",
     "wasserstein": "transport.wasserstein",
 }

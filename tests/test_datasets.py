@@ -4,14 +4,16 @@ import os
 import shutil
 import socket
 import threading
+import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import numpy as np
 import pytest
-from torch_geometric.datasets import WebKB
+from torch_geometric.datasets import TUDataset, WebKB
 
+import sgec
 from sgec.data import datasets
 from sgec.data.datasets import DATASETS, load_dataset
 
@@ -66,7 +68,7 @@ def served(tmp_path, monkeypatch):
     monkeypatch.delenv("SGEC_DATA", raising=False)
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        for loader in (WebKB, datasets._OldWebKB, datasets._FilteredWikipedia):
+        for loader in (TUDataset, WebKB, datasets._OldWebKB, datasets._FilteredWikipedia):
             monkeypatch.setattr(loader, "url", f"http://127.0.0.1:{server.server_port}")
         yield folder
         server.shutdown()
@@ -92,7 +94,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 @pytest.mark.skipif(not os.environ.get("SGEC_DATA"), reason="SGEC_DATA is not set")
-@pytest.mark.parametrize("name", [name for name in DATASETS if name != "digits"])
+@pytest.mark.parametrize("name", [name for name in DATASETS if not name.startswith(("digits", "syn"))])
 def test_real_files_have_the_published_counts(name, cache, capsys):
     try:
         data = load_dataset(name.upper().replace("-", "_"))
@@ -184,3 +186,19 @@ def test_a_closed_or_silent_host_does_not_hang(listening, cause, monkeypatch):
         monkeypatch.setattr(WebKB, "url", f"http://127.0.0.1:{host.getsockname()[1]}")
         with pytest.raises(FileNotFoundError, match=f"({cause}).*out1_graph_edges.txt"):
             load_dataset("texas")
+
+
+def test_a_collection_is_downloaded_once_and_only_whole(served, cache):
+    def publish(edges):
+        with zipfile.ZipFile(served / "MUTAG.zip", "w") as archive:
+            archive.writestr("MUTAG/MUTAG_A.txt", edges)
+            archive.writestr("MUTAG/MUTAG_graph_indicator.txt", "1\n1\n2\n")
+
+    publish("1, 9\n")
+    with pytest.raises(FileNotFoundError, match="names node 9.*Put its files in"):
+        sgec.load_graphs("mutag")
+    assert files_in(cache) == []
+    publish("1, 2\n")
+    assert [graph.num_edges for graph in sgec.load_graphs("Mutag")] == [2, 0]
+    shutil.rmtree(served)
+    assert [graph.num_nodes for graph in sgec.load_graphs("mutag")] == [2, 1]

@@ -9,8 +9,10 @@ import torch
 from test_estimators import AWKWARD, communities, small
 
 import sgec
+from sgec.data.synthetic import b_hard
 from sgec.methods.registry import METHODS
 from sgec.methods.trainer import Checkpoint
+from sgec.study.folds import POOLINGS
 from sgec.transport import on_device, torch_solvers
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")]
@@ -133,3 +135,15 @@ def test_an_interrupted_fit_goes_on(tmp_path, monkeypatch):
     z = model.fit_transform(communities(), checkpoint=tmp_path / "state", on_step=taken.__setitem__)
     assert list(taken) == [3, 4]
     torch.testing.assert_close(z, model.fit_transform(communities()), atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("method", [*POOLINGS, "gcn-gratin", "gin-dropnode"])
+def test_graph_classifiers_start_alike_on_both(method):
+    graphs, settings = b_hard(18, (15, 30)), {"folds": 3, "epochs": 1, "lr": 1e-9, "dropout": 0}
+    found = [sgec.classify_graphs(graphs, method, device=device, **settings) for device in ("cpu", "cuda")]
+    assert np.mean(found[0]["predicted"] == found[1]["predicted"]) > 0.8
+
+
+def test_the_clusterer_trains_alike_on_both():
+    models = [sgec.HoscCluster(num_clusters=2, epochs=5, device=device) for device in ("cpu", "cuda")]
+    np.testing.assert_allclose(*(model.fit(communities()).losses_ for model in models), rtol=2e-3)

@@ -18,6 +18,7 @@ assert sgec.__file__.startswith(sys.argv[1])
 assert sgec.make_method("sgec", "cora").get_params() != sgec.SGEC().get_params()
 [getattr(sgec, name) for name in sgec.__all__]
 assert sgec.cli.main(["embed", sys.argv[2], "--out", "out", "--set=steps=0"]) == 0
+assert sgec.cli.main(["cluster", sys.argv[2], "--out", "parts", "--clusters=2", "--set=epochs=1"]) == 0
 sys.exit(sgec.cli.main(["run", "digits", "--json", "--set=steps=1", "--set=out_channels=32"]))
 """
 

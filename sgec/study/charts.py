@@ -26,7 +26,7 @@ def panels(count: int, size: tuple[float, float], across: int = 4, **options: An
     return figure, axes.flat[:count]
 
 # %% ../../nbs/study/charts.ipynb #c0b83945
-def table_chart(table: pd.DataFrame) -> Figure:
+def table_chart(table: pd.DataFrame, measure: str = "test accuracy") -> Figure:
     "Our means and deviations, with the published means."
     methods, columns = list(table["method"].unique()), table.groupby(headings(table), sort=False)
     figure, axes = panels(columns.ngroups, (2.4, 0.19 * len(methods) + 0.7), sharey=True)
@@ -43,7 +43,7 @@ def table_chart(table: pd.DataFrame) -> Figure:
         ax.grid(color="0.92")
     axes[0].set(yticks=range(len(methods)), yticklabels=methods, ylim=(len(methods) - 0.5, -0.5))
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False)
-    figure.supxlabel("test accuracy, %", fontsize=10)
+    figure.supxlabel(f"{measure}, %", fontsize=10)
     return figure
 
 # %% ../../nbs/study/charts.ipynb #66ab9648

@@ -17,9 +17,14 @@ import papermill
 from nbclient.exceptions import DeadKernelError
 
 import sgec
+from ..data.datasets import DATASETS, spelt
+from ..data.tu import COLLECTIONS
 from ..methods.settings import resolve_device
-from .runner import CONTROLS, dataset_names, method_names
+from .communities import CLUSTERERS
+from .folds import AUGMENTED, POOLINGS
+from .runner import CONTROLS, among, listed, method_names
 from .supervised import classifier_names
+from .whole_graphs import POOLED
 
 # %% ../../nbs/study/reproduce.ipynb #ee9356b5
 EXPERIMENTS = (
@@ -37,20 +42,54 @@ EXPERIMENTS = (
     "sampling",
     "sjlr",
     "rewired",
+    "hoscpool_clustering",
+    "hoscpool_classification",
+    "gratin",
+    "pooled",
 )
+_GROUPS = {"all": EXPERIMENTS, "hoscpool": ("hoscpool_clustering", "hoscpool_classification")}
+_OWN_METHODS = {"hoscpool_clustering": CLUSTERERS, "hoscpool_classification": POOLINGS}
+_OWN_METHODS |= {"gratin": AUGMENTED, "pooled": POOLED}
+_ON_COLLECTIONS = ("hoscpool_classification", "gratin", "pooled")
 
 
-def _shares(methods: list[str]) -> dict[str, list[str]]:
-    "The experiments of `all`, each with its share of `methods`. An empty list asks for its own."
-    trained = [name for name in methods if name not in CONTROLS]
-    shares = {"table1": methods} | dict.fromkeys(["rivals", "figure1", "speed"], trained)
-    return {name: shares.get(name, []) for name in EXPERIMENTS if not methods or shares.get(name, True)}
+def _method_shares(name: str, members: Sequence[str], given: Sequence[str]) -> dict[str, list[str]]:
+    "An experiment that is missing here runs its own methods."
+    if set(members) <= _OWN_METHODS.keys():
+        methods = among(
+            given, list(dict.fromkeys(method for each in members for method in _OWN_METHODS[each]))
+        )
+        return {each: [method for method in methods if method in _OWN_METHODS[each]] for each in members}
+    if name != "all":
+        return {name: (classifier_names if name == "sjlr" else method_names)(given)}
+    trained = [method for method in method_names(given) if method not in CONTROLS]
+    return {"table1": method_names(given)} | dict.fromkeys(["rivals", "figure1", "speed"], trained)
+
+
+def _shares(name: str, datasets: Sequence[str], methods: Sequence[str]) -> dict[str, dict[str, list[str]]]:
+    "The experiments behind `name`, each with its datasets and methods. An empty list asks for its own."
+    known = {each: COLLECTIONS if each in _ON_COLLECTIONS else DATASETS for each in _GROUPS.get(name, [name])}
+    every = list(dict.fromkeys(dataset for names in known.values() for dataset in names))
+    chosen, shares = (
+        dict.fromkeys(spelt(word, every) for word in listed(datasets)),
+        _method_shares(name, [*known], methods),
+    )
+    found = {}
+    for each, names in known.items():
+        own = [dataset for dataset in chosen if dataset in names]
+        if (own or not chosen) and (shares.get(each, True) or not listed(methods)):
+            found[each] = {"datasets": own, "methods": shares.get(each, [])}
+    if not found:
+        raise ValueError(f"no table of {name} has one of those methods on one of those datasets")
+    return found
 
 
 def notebook_path(name: str) -> Path:
     "An installed package has its own copy of the notebooks. An editable one reads the checkout's."
     if name not in (*EXPERIMENTS, "search"):
-        raise ValueError(f"unknown experiment {name!r}: choose from {', '.join(EXPERIMENTS)}, search or all")
+        raise ValueError(
+            f"unknown experiment {name!r}: choose from {', '.join(EXPERIMENTS)}, hoscpool, search or all"
+        )
     package = Path(sgec.__file__).parent
     folder = (
         package / "experiments" if (package / "experiments").is_dir() else package.parent / "nbs/experiments"
@@ -96,12 +135,11 @@ def reproduce(
     **rest: Any,
 ) -> None:
     "Run one experiment, or `all`. If some fail, the others still run, and then an error names them."
-    chosen, failures = (classifier_names if name == "sjlr" else method_names)(methods), []
-    parameters = {"datasets": dataset_names(datasets), **rest}
-    resolve_device(parameters.get("device", "auto"))
-    for each, share in (_shares(chosen) if name == "all" else {name: chosen}).items():
+    failures = []
+    resolve_device(rest.get("device", "auto"))
+    for each, share in _shares(name, datasets, methods).items():
         try:
-            _execute(each, output, parameters | {"methods": share}, shard)
+            _execute(each, output, rest | share, shard)
         except papermill.PapermillExecutionError as error:
             failures.append(f"{each}: {error.evalue}")
         except DeadKernelError:

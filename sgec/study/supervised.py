@@ -6,8 +6,6 @@
 __all__ = ['CLASSIFIERS', 'classifier_names', 'SupervisedStudy']
 
 # %% ../../nbs/study/supervised.ipynb #a1f01fec
-import sys
-import time
 from functools import cache
 from typing import Any, get_args
 
@@ -17,10 +15,10 @@ from torch_geometric.data import Data
 from ..data.datasets import load_dataset
 from ..data.graph import Graph, as_graph
 from ..data.splits import labels_of
-from .budgets import supervised
+from .budgets import Budget, supervised
 from .runner import Study, data_digest, listed
 from .search import latin_search
-from .store import Run, Store
+from .store import Run
 from ..topology.classifier import Classifier, Remedy, classify
 from ..topology.protocol import authors_split, reduced
 
@@ -70,10 +68,10 @@ def _trained(method: str, data: Data, graph: Graph, **settings: Any) -> dict[str
 
 # %% ../../nbs/study/supervised.ipynb #2d88a010
 class SupervisedStudy(Study):
-    def __init__(self, *plan: Any, whole: bool = False, **named: Any) -> None:
-        "With `whole`, graphs are used as they are, and not as SJLR's authors reduce them."
+    def __init__(self, *plan: Any, whole: bool = False, joint: bool = False, **named: Any) -> None:
+        "With `whole`, graphs are not reduced. With `joint`, the search is the authors' under any budget."
         super().__init__(*plan, **named)
-        self.whole, self.seeds = whole, self.seeds or supervised(self.budget).runs
+        self.whole, self.joint, self.seeds = whole, joint, self.seeds or supervised(self.budget).runs
 
     def owns(self, method: str, dataset: str, *more: Any) -> bool:
         "Runs that need one search stay in one shard."
@@ -87,6 +85,8 @@ class SupervisedStudy(Study):
         if remedy == "uniform":
             return self.settings(f"{backbone}-sjlr", dataset) | {"alpha": 1.0}
         plan = supervised(self.budget, graph.num_nodes)
+        if self.joint:
+            plan = supervised(Budget("paper"))._replace(schedule={"epochs": plan.schedule["epochs"]})
         fixed, space, trials = plan.schedule, _BACKBONES[backbone] | _OWN.get(remedy, {}), plan.trials
         if remedy != "baseline" and plan.own_trials:
             fixed, space, trials = (
@@ -109,22 +109,22 @@ class SupervisedStudy(Study):
             )
 
         options = {"trials": trials, "runs": plan.trial_runs, "fixed": fixed, "data": digest}
-        name = dataset + "-whole" * self.whole
+        name = dataset + "-whole" * self.whole + "-joint" * self.joint
         found = self.searched(
             method, name, options, lambda journal: latin_search(score, space, options, journal)
         )
         return fixed | found["settings"]
 
     def record(self, task: str, method: str, dataset: str, seed: int, **changes: Any) -> dict[str, Any]:
-        (data, graph, digest), store = _problem(dataset, self.whole), Store(self.folder / "runs")
-        run = Run(task, method, dataset, seed, self.settings(method, dataset) | changes, digest)
-        if found := store.find(run, {}):
-            return found
-        print(f"running {task}: {method} on {dataset}, seed {seed}", file=sys.stderr, flush=True)
-        start, test = time.perf_counter(), authors_split(data, seed).test
-        result = _trained(method, data, graph, **run.settings, seed=seed, device=str(self.device))
-        accuracy = 100 * float((result.pop("predicted") == labels_of(data))[test].mean())
-        scores = [{"protocol": "whole" if self.whole else "reduced", "accuracy": accuracy}]
-        return store.add(
-            run, result | {"train_seconds": time.perf_counter() - start, "scores": scores}, self.device
+        (data, graph, digest), settings = (
+            _problem(dataset, self.whole),
+            self.settings(method, dataset) | changes,
         )
+
+        def measure() -> dict[str, Any]:
+            result = _trained(method, data, graph, **settings, seed=seed, device=str(self.device))
+            correct = (result.pop("predicted") == labels_of(data))[authors_split(data, seed).test]
+            protocol = "whole" if self.whole else "reduced"
+            return result | {"scores": [{"protocol": protocol, "accuracy": 100 * float(correct.mean())}]}
+
+        return self.stored(Run(task, method, dataset, seed, settings, digest), measure)

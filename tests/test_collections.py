@@ -1,0 +1,84 @@
+"""Collections of graphs: the real files, the folds' honesty, and GRATIN around other people's encoders."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from torch_geometric.data import Batch, Data
+from torch_geometric.io import read_tu_data
+from torch_geometric.nn import GCN
+
+import sgec
+from sgec.data.collection import make_folds
+from sgec.data.synthetic import b_hard
+from sgec.study.folds import AUGMENTED, POOLINGS
+
+
+@pytest.mark.skipif(not os.environ.get("SGEC_DATA"), reason="SGEC_DATA is not set")
+@pytest.mark.parametrize("name", ["MUTAG", "PROTEINS", "COX2_MD", "IMDB-MULTI"])
+def test_real_files_are_read_as_pyg_reads_them(name):
+    folder = Path(os.environ["SGEC_DATA"], "TUDataset", name, "raw")
+    if not folder.is_dir():
+        pytest.skip(f"SGEC_DATA does not hold {name}")
+    (theirs, _, sizes), ours = read_tu_data(str(folder), name), sgec.load_graphs(name)
+    assert torch.equal(torch.cat([graph.edge_index for graph in ours], 1), theirs.edge_index)
+    assert torch.equal(torch.cat([graph.y for graph in ours]), theirs.y)
+    if theirs.x is not None:
+        assert torch.equal(torch.cat([graph.x for graph in ours]), theirs.x[:, -sizes["num_node_labels"] :])
+
+
+def awkward():
+    """Lone nodes, graphs without edges, and single edges."""
+    edges = [None, None, torch.tensor([[0], [1]])]
+    return [
+        Data(edge_index=edges[i % 3], num_nodes=1 + i % 3 * 2, y=torch.tensor([i % 2])) for i in range(12)
+    ]
+
+
+@pytest.mark.parametrize("method", [*POOLINGS, *AUGMENTED])
+def test_awkward_graphs_are_classified(method):
+    found = sgec.classify_graphs(awkward(), method, folds=3, epochs=2, num_clusters=7, batch_size=3)
+    assert found["mean"] == pytest.approx(100 * np.mean(found["predicted"] == np.arange(12) % 2))
+
+
+@pytest.mark.parametrize("method", ["hoscpool", "gcn-gratin", "gcn-g-mixup", "gin-submix"])
+def test_test_labels_choose_nothing(method, monkeypatch):
+    graphs, split = b_hard(45, (15, 30)), make_folds(np.arange(45) % 3, 3)[0]
+    monkeypatch.setattr("sgec.study.folds.make_folds", lambda *_: [split])
+    before = sgec.classify_graphs(graphs, method, epochs=8)
+    for number in split.test:
+        graphs[number].y = torch.tensor([0])
+    after = sgec.classify_graphs(graphs, method, epochs=8)
+    assert np.array_equal(before["predicted"][split.test], after["predicted"][split.test])
+    assert after["mean"] == pytest.approx(100 * np.mean(after["predicted"][split.test] == 0))
+
+
+def test_gratin_wraps_a_pyg_model_and_leaves_it_alone():
+    graphs, encoder = b_hard(12, (15, 30)), GCN(5, 8, 2, dropout=0.5, norm="batch_norm")
+    encoder.convs[0].eval()
+    state = {name: value.clone() for name, value in encoder.state_dict().items()}
+    model = sgec.GRATIN(encoder, epochs=2, batch_size=5).fit(graphs)
+    assert encoder.training and not encoder.convs[0].training
+    torch.testing.assert_close(encoder.state_dict(), state)
+    alone = [encoder.eval()(graph.x, graph.edge_index).mean(0).detach() for graph in graphs]
+    np.testing.assert_allclose(model.embed(graphs), np.stack(alone), atol=1e-6)
+    again = sgec.GRATIN(encoder, epochs=2, batch_size=5).fit(Batch.from_data_list(graphs))
+    np.testing.assert_array_equal(again.predict_proba(graphs), model.predict_proba(graphs))
+
+
+def test_gratin_averages_sgecs_embeddings():
+    graphs = b_hard(6, (15, 30))
+    encoder = sgec.SGEC(hidden_channels=8, out_channels=4, steps=1).fit(Batch.from_data_list(graphs))
+    alone = [encoder.transform(graph).mean(0) for graph in graphs]
+    np.testing.assert_allclose(sgec.GRATIN(encoder).embed(graphs), np.stack(alone), atol=1e-6)
+
+
+def test_filtering_keeps_the_samples_that_help():
+    """Training has the classes at -1 and 1, but validation puts the border at 0.8."""
+    rng, y = np.random.default_rng(0), np.arange(200) % 2
+    h, held = (2.0 * y - 1 + rng.normal(size=200))[:, None], rng.uniform(0, 1.6, (200, 1))
+    validation = held, (held[:, 0] > 0.8).astype(int)
+    filtered = sgec.GRATIN(samples=6, keep=0.3).fit(h, y, validation=validation)
+    assert filtered.score(*validation) > sgec.GRATIN(samples=6).fit(h, y).score(*validation) + 0.1
