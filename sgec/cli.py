@@ -426,7 +426,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         with redirect_stdout(sys.stderr):  # whatever a library prints must not spoil the result
             text = args.action(args)
     except (ValueError, OSError, FloatingPointError, MemoryError) as error:
-        print(f"sgec: error: {str(error) or 'out of memory'}", file=sys.stderr)
+        cause = str(error) or ("out of memory" if isinstance(error, MemoryError) else type(error).__name__)
+        print(f"sgec: error: {cause}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         advice = {

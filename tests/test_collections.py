@@ -8,6 +8,7 @@ import pytest
 import torch
 from torch_geometric.data import Batch, Data
 from torch_geometric.io import read_tu_data
+from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GCN
 
 import sgec
@@ -82,3 +83,25 @@ def test_filtering_keeps_the_samples_that_help():
     validation = held, (held[:, 0] > 0.8).astype(int)
     filtered = sgec.GRATIN(samples=6, keep=0.3).fit(h, y, validation=validation)
     assert filtered.score(*validation) > sgec.GRATIN(samples=6).fit(h, y).score(*validation) + 0.1
+
+
+def test_gratin_keeps_graphs_with_their_classes_in_a_shuffling_loader():
+    graphs = [
+        Data(torch.eye(2)[[n % 2]], torch.empty(2, 0).long(), y=torch.tensor([n % 2])) for n in range(40)
+    ]
+    loader = DataLoader(graphs, batch_size=7, shuffle=True)
+    assert sgec.GRATIN(lambda batch: batch.x).fit(loader).score(loader) == 1
+
+
+def test_gratin_passes_edge_weights_on():
+    (graph,), encoder = b_hard(3, (15, 30))[:1], GCN(5, 8, 2).eval()
+    graph.edge_weight = torch.linspace(0.1, 9, graph.num_edges)
+    expected = encoder(graph.x, graph.edge_index, graph.edge_weight).mean(0, keepdim=True).detach()
+    np.testing.assert_allclose(sgec.GRATIN(encoder).embed([graph]), expected, atol=1e-6)
+
+
+def test_gratin_refuses_an_encoder_of_structural_features():
+    graphs = [Data(edge_index=g.edge_index, num_nodes=g.num_nodes, y=g.y) for g in b_hard(6, (15, 30))]
+    encoder = sgec.SGEC(hidden_channels=8, out_channels=4, steps=1).fit(Batch.from_data_list(graphs))
+    with pytest.raises(ValueError, match="trained without features"):
+        sgec.GRATIN(encoder).fit(graphs)

@@ -64,14 +64,11 @@ def degree_features(adjacency: sp.csr_array, like: sp.csr_array | None = None) -
 
 # %% ../../nbs/data/collection.ipynb #05e76e38
 def graph_list(graphs: Any) -> list[Data]:
-    "From a list, a PyG dataset or a batch."
-    found = (
-        graphs.to_data_list()
-        if isinstance(graphs, Batch)
-        else [graphs]
-        if isinstance(graphs, Data)
-        else list(graphs)
-    )
+    "From a list, a PyG dataset, a batch or a loader."
+    parts = [graphs] if isinstance(graphs, Data) else graphs
+    found = [
+        graph for part in parts for graph in (part.to_data_list() if isinstance(part, Batch) else [part])
+    ]
     if not found or not all(isinstance(graph, Data) for graph in found):
         raise ValueError("expected one or more PyG graphs, as sgec.load_graphs returns them")
     return found

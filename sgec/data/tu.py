@@ -6,6 +6,7 @@
 __all__ = ['COLLECTIONS', 'collection_name', 'load_graphs']
 
 # %% ../../nbs/data/tu.ipynb #b7aba74a
+import re
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,24 +26,28 @@ from .synthetic import b_hard
 from .tables import matches
 
 # %% ../../nbs/data/tu.ipynb #ae99f3f7
+_NUMBER = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
+
+
 def _numbers(path: Path, width: int = 0, whole: bool = True) -> np.ndarray:
     "[lines, columns]"
     sheet = read_delimited(path)
-    pattern = r"\+?-?\d+([.,]0*)?" if whole else r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
-    while len(sheet) and not any(cell.lstrip("+-.")[:1].isdigit() for cell in sheet.row(0)):
+    while len(sheet) and not any(re.match(r"[-+.]*(\d|(nan|inf)$)", cell.lower()) for cell in sheet.row(0)):
         sheet = sheet[1:]
     if not len(sheet):
         raise ValueError(f"{path.name} holds no numbers")
     width = width or np.flatnonzero(sheet.row(0))[-1] + 1
     columns = [sheet.column(position) for position in range(max(width, sheet.widths.max()))]
-    good = np.all([matches(cells, pattern if i < width else "") for i, cells in enumerate(columns)], axis=0)
+    good = np.all([matches(cells, _NUMBER if i < width else "") for i, cells in enumerate(columns)], axis=0)
+    if good.all():
+        texts = (pc.replace_substring(cells, ",", ".") for cells in columns[:width])
+        values = np.stack([pc.cast(cells, pa.float64()) for cells in texts], 1)
+        good = (abs(values) < (2**53 if whole else 3e38)).all(1)
+        good &= (values.round() == values).all(1) | (not whole)
     if not good.all():
-        bad, kind = int(good.argmin()), "whole number" if whole else "number"
+        bad, kind = int(good.argmin()), "whole number" if whole else "finite 32-bit number"
         found = ", ".join(sheet.row(bad))[:60]
         raise ValueError(f"{path.name}, line {sheet.lines[bad]}: expected {width} {kind}(s), not {found!r}")
-    values = np.stack(
-        [pc.cast(pc.replace_substring(cells, ",", "."), pa.float64()) for cells in columns[:width]], 1
-    )
     return values.astype(np.int64) if whole else values
 
 # %% ../../nbs/data/tu.ipynb #0aeea495
@@ -60,7 +65,9 @@ def _files(folder: Path) -> dict[str, Path]:
         if paths:
             found[part] = paths[0]
         elif part in _PARTS[:2]:
-            raise FileNotFoundError(f"{folder} is not in the TU format: it has no file NAME_{part}.txt")
+            inner = next(folder.glob(f"*/**/*_{part}.txt"), None)
+            hint = f". Did you mean {inner.parent}?" if inner else ""
+            raise FileNotFoundError(f"{folder} is not in the TU format: it has no file NAME_{part}.txt{hint}")
     return found
 
 
@@ -71,7 +78,7 @@ def _one_each(path: Path, count: int, things: str, width: int = 0, whole: bool =
 
 
 def _edges(path: Path, owner: np.ndarray) -> np.ndarray:
-    edges = _numbers(path, 2).T if path.stat().st_size else np.empty((2, 0), int)
+    edges = _numbers(path, 2).T if path.read_bytes().strip() else np.empty((2, 0), int)
     if (outside := edges[(edges < 1) | (edges > len(owner))]).size:
         raise ValueError(f"{path.name} names node {outside[0]}, but nodes count from 1 to {len(owner):,}")
     if (across := edges.T[owner[edges[0] - 1] != owner[edges[1] - 1]]).size:

@@ -32,10 +32,14 @@ def triangle_adjacency(
 Volume = Literal["linear", "squared"]
 
 
+def _nonzero(sums: torch.Tensor) -> torch.Tensor:
+    return sums + max(1e-15, torch.finfo(sums.dtype).tiny)  # the authors' ε is 0 in half precision
+
+
 def cut(level: Level, s: torch.Tensor, volume: Volume = "linear") -> torch.Tensor:
     "For each graph. Internal."
     volumes = level.total(degrees(level, s) * (s if volume == "linear" else s.square()))
-    return -(level.total(s * level.spread(s)) / (volumes + 1e-15)).mean(-1)
+    return -(level.total(s * level.spread(s)) / _nonzero(volumes)).mean(-1)
 
 # %% ../../nbs/layers/hoscpool.ipynb #7b1b35aa
 Orthogonality = Literal["mincut", "norms"]
@@ -54,7 +58,7 @@ def imbalance(level: Level, s: torch.Tensor, orthogonality: Orthogonality = "min
 def coarsened(level: Level, s: torch.Tensor) -> torch.Tensor:
     "A′. Internal."
     links = level.cross(s, level.spread(s)) * (1 - torch.eye(s.shape[-1], dtype=s.dtype, device=s.device))
-    scale = (links.sum(-1, keepdim=True) + 1e-15).rsqrt()
+    scale = _nonzero(links.sum(-1, keepdim=True)).rsqrt()
     return scale * links * scale.mT
 
 # %% ../../nbs/layers/hoscpool.ipynb #cf847741

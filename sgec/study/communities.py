@@ -9,11 +9,15 @@ __all__ = ['CLUSTERERS', 'ClusteringStudy']
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+import torch
 from torch_geometric.data import Data
 
 from ..data.datasets import load_dataset
 from ..data.graph import Graph, as_graph
 from ..evaluation.clustering import cluster_scores
+from ..layers.hoscpool import HoscPool
+from ..layers.levels import Sparse
 from .cluster import clusters_by
 from .runner import Study, data_digest
 from .store import Run
@@ -28,6 +32,13 @@ CLUSTERERS = ("sc", "msc", "diffpool", "mincutpool", *ALPHAS, "propagated")
 def _loaded(dataset: str) -> tuple[Data, Graph, str]:
     data = load_dataset(dataset)
     return data, as_graph(data), data_digest(data)
+
+
+def _loss(graph: Graph, clusters: np.ndarray, count: int) -> float:
+    "Of a hard partition, under the clusterer's defaults."
+    s = torch.eye(count)[clusters.astype(int)]
+    level = Sparse(graph.adjacency.astype(np.float32), np.array([len(s)]), s.device)
+    return HoscPool(1, count, mu=HoscCluster.mu).losses(level, s).item()
 
 
 class ClusteringStudy(Study):
@@ -46,15 +57,18 @@ class ClusteringStudy(Study):
             name: defaults[name]
             for name in ("hidden_channels", "epochs", "lr", "mu", "volume", "orthogonality")
         }
+        shared |= {"alpha": ALPHAS[method]} if method in ALPHAS else {}
         return shared | ({"epochs": 3} if self.budget.name == "smoke" else {})
 
     def record(self, task: str, method: str, dataset: str, seed: int, **changes: Any) -> dict[str, Any]:
         (data, graph, digest), settings = _loaded(dataset), self.settings(method, dataset) | changes
 
         def measure() -> dict[str, Any]:
-            found = clusters_by(
-                method, graph, len(data.y.unique()), seed, **settings, device=str(self.device)
-            )
-            return {"scores": [{"protocol": "nmi", **cluster_scores(found, graph.adjacency, data.y)}]}
+            classes, count = data.y.unique(return_inverse=True)[1].numpy(), len(data.y.unique())
+            found = clusters_by(method, graph, count, seed, **settings, device=str(self.device))
+            losses = {"loss": _loss(graph, found, count), "loss_of_classes": _loss(graph, classes, count)}
+            return {
+                "scores": [{"protocol": "nmi", **cluster_scores(found, graph.adjacency, data.y), **losses}]
+            }
 
         return self.stored(Run(task, method, dataset, seed, settings, digest), measure)

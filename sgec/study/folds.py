@@ -46,17 +46,17 @@ HEADS: Any = [[2, 0.3], [10, 0.1], [25, 0.5], [50, 0.0]]  # components, dropout
 
 
 def refitted(
-    h: np.ndarray, split: Split, labels: np.ndarray, samples: int, standardise: bool = False, **schedule: Any
+    h: np.ndarray, split: Split, labels: np.ndarray, samples: int, standardise: bool = False, **fixed: Any
 ) -> dict[str, Any]:
     "The best head for the embeddings `h`, given the training and then the validation labels. Internal."
     taught, held = np.split(labels, [len(split.train)])
     outcomes = []
     for components, dropout in HEADS:
-        gratin = GRATIN(components=components, samples=samples, dropout=dropout, **schedule)
+        gratin = GRATIN(samples=samples, dropout=dropout, **{"components": components} | fixed)
         model = make_pipeline(StandardScaler() if standardise else None, gratin).fit(h[split.train], taught)
         predicted = model.predict(h)
         score = 100 * float((predicted[split.validation] == held).mean())
-        outcomes.append({"validation": score, "predicted": predicted, "head": [components, dropout]})
+        outcomes.append({"validation": score, "predicted": predicted, "head": [gratin.components, dropout]})
     return max(outcomes, key=lambda outcome: outcome["validation"])
 
 # %% ../../nbs/study/folds.ipynb #cc70d72e
@@ -74,10 +74,11 @@ def fit_fold(
         trained[key] = train_classifier(s, graphs, split.train, split.validation, labels)
     if not method.endswith(("refit", "gratin")):
         return dict(trained[key])
-    schedule: Any = {"epochs": s.epochs, "halve_every": s.halve_every, "seed": s.seed}
-    return trained[key] | refitted(
-        trained[key]["embeddings"], split, labels, int("gratin" in method), **schedule
-    )
+    epochs = s.head_epochs or s.epochs
+    fixed: Any = {"epochs": epochs, "halve_every": s.halve_every * epochs // s.epochs, "seed": s.seed}
+    fixed |= {"components": s.components} if s.components else {}
+    h = trained[key]["embeddings"]
+    return trained[key] | refitted(h, split, labels, int("gratin" in method), **fixed)
 
 
 def scored(fit: Callable[[np.ndarray], dict[str, Any]], split: Split, labels: np.ndarray) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def classify_graphs(
     graphs: Any,  # a list or a PyG dataset, with each graph's class in `y`
     method: str = "hoscpool",
     *,
-    folds: int = 10,
+    folds: int = 10,  # one tests, the next validates, and the rest train
     seed: int = 0,
     progress: bool = False,
     **settings: Any,  # of `GraphClassifier`, such as epochs, lr, num_clusters or device

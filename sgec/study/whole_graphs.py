@@ -45,6 +45,10 @@ def collection_of(dataset: str) -> tuple[Collection, np.ndarray, str]:
     return found, labels, hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
+def _first_stage(method: str) -> str:
+    return method.replace("gratin", "none").replace("refit", "none")
+
+
 def fold_of(dataset: str, seed: int) -> Split:
     return make_folds(collection_of(dataset)[1], 10, seed // 10)[seed % 10]
 
@@ -61,8 +65,8 @@ class GraphStudy(Study):
         return names or (["b-hard-small"] if self.budget.name == "smoke" else list(default))
 
     def owns(self, method: str, dataset: str, *more: Any) -> bool:
-        "A fold's methods share their first stage, so they stay in one shard."
-        return super().owns(str(more[0]), dataset)
+        "The methods that share a first stage stay in one shard."
+        return super().owns(f"{_first_stage(method)} {more[0]}", dataset)
 
     def _wanted(self, method: str, dataset: str, seed: int) -> bool:
         return True
@@ -71,6 +75,8 @@ class GraphStudy(Study):
         settings = GraphClassifier(**classifier_settings(method)).get_params()
         most = (_MOST_POOLING_EPOCHS if method in POOLINGS else _MOST_EPOCHS).get(dataset)
         most = _SLOWEST.get((method, dataset), most)
+        if self.budget.name == "cpu" and most and method not in POOLINGS:
+            settings["head_epochs"] = settings["epochs"]  # which are cheap
         if most := {"smoke": 2, "cpu": most, "paper": None}[self.budget.name]:
             settings |= {"epochs": most, "halve_every": settings["halve_every"] * most // settings["epochs"]}
         settings["rank"] *= 2 if (dataset, settings["augmentation"]) == ("proteins", "geomix") else 1
@@ -94,10 +100,7 @@ class GraphStudy(Study):
         return scored(fit, split, labels)
 
     def _chosen(self, method: str, dataset: str, seed: int) -> dict[str, Any]:
-        fixed, first = (
-            self.settings(method, dataset),
-            method.replace("gratin", "none").replace("refit", "none"),
-        )
+        fixed, first = self.settings(method, dataset), _first_stage(method)
         if not self.trials:
             return fixed
         space = _SPACE | next((own for word, own in _OWN.items() if word in first), {})

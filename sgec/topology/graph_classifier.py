@@ -47,6 +47,8 @@ class GraphClassifier(Schedule):
     p: Share = 0.1  # of DropEdge and DropNode
     rank: Width = 20  # of GeoMix
     degrees_only: bool = False  # replace the features by degrees, as G-Mixup must
+    components: Count = 0  # of GRATIN; 0 chooses them on validation graphs
+    head_epochs: Count = 0  # of GRATIN's second stage; 0 is as many as `epochs`
 
 # %% ../../nbs/topology/graph_classifier.ipynb #51c9aa60
 class _Network(nn.Module):

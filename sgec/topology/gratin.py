@@ -57,17 +57,19 @@ def _evaluating(encoder: Any) -> Iterator[None]:
 
 def _encoded(encoder: Any, batch: Any) -> torch.Tensor:
     if isinstance(encoder, Estimator):
+        if getattr(encoder, "structural_", False):
+            raise ValueError(
+                "this encoder was trained without features, so its embeddings of different batches cannot "
+                "be compared: give the nodes features, such as their degrees, and train it again"
+            )
         return encoder.transform(batch)
     if isinstance(encoder, nn.Module):
         batch = batch.to(next(encoder.parameters(), torch.empty(0)).device)
     names = inspect.signature(encoder.forward if isinstance(encoder, nn.Module) else encoder).parameters
     if "edge_index" not in names:
         return encoder(batch)
-    return encoder(
-        batch.x,
-        batch.edge_index,
-        **{name: batch[name] for name in ("batch", "edge_attr") if name in names and name in batch},
-    )
+    extras = [name for name in ("batch", "edge_attr", "edge_weight") if name in names and name in batch]
+    return encoder(batch.x, batch.edge_index, **{name: batch[name] for name in extras})
 
 
 def embed_graphs(encoder: Any, graphs: Any, batch_size: int = 256) -> np.ndarray:
@@ -108,6 +110,7 @@ class GRATIN(ClassifierMixin, Schedule):
     def _labelled(self, graphs: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         if y is None and self.encoder is None:
             raise ValueError("embeddings need their classes, in y")
+        graphs = graphs if self.encoder is None else graph_list(graphs)  # once, for a loader may shuffle
         h, labels = self.embed(graphs), graph_labels(graphs) if y is None else checked_classes(as_array(y))
         if labels.shape != (len(h),):
             raise ValueError(f"y must have shape [{len(h)}], one class per graph, not {list(labels.shape)}")
@@ -140,7 +143,7 @@ class GRATIN(ClassifierMixin, Schedule):
     @torch.inference_mode(False)
     def fit(
         self,
-        graphs: Any,  # the training graphs: a list, a PyG dataset or a batch
+        graphs: Any,  # the training graphs: a list, a PyG dataset, a batch or a loader
         y: Any = None,  # their classes; by default each graph's own `y`
         *,
         validation: Any = None,  # for `keep` below 1: graphs, or a tuple of graphs and classes
@@ -183,4 +186,5 @@ class GRATIN(ClassifierMixin, Schedule):
 
     def score(self, graphs: Any, y: Any = None) -> float:
         "The share that is classified correctly."
+        graphs = graphs if self.encoder is None else graph_list(graphs)
         return super().score(graphs, graph_labels(graphs) if y is None else as_array(y))

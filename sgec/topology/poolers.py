@@ -19,7 +19,7 @@ from scipy.sparse.csgraph import laplacian
 from sklearn.cluster import spectral_clustering
 from torch import nn
 
-from ..layers.hoscpool import Pooled, SoftPool, imbalance
+from ..layers.hoscpool import SoftPool, imbalance
 from ..layers.levels import Level, Sparse, degrees, mean, sparse_level
 from ..layers.sparse import entries, sent
 
@@ -47,14 +47,18 @@ class DiffPool(SoftPool):
         entropy = -mean(level, s * (s + 1e-15).log()).sum(-1)
         return entropy + (link / level.sizes**2 if self.normalize else link)
 
-    def pool(self, level: Level, x: torch.Tensor) -> Pooled:
-        s = self.assign(level, x)
-        return Pooled(level.cross(s, x), level.cross(s, level.spread(s)), self.losses(level, s).mean(), s)
-
 # %% ../../nbs/topology/poolers.ipynb #c5d43425
 class RandomPool(SoftPool):
+    def __init__(self, in_channels: int, num_clusters: int) -> None:
+        super().__init__(in_channels, num_clusters)
+        self.seed = int(torch.randint(2**31, ()))
+
     def assign(self, level: Level, x: torch.Tensor) -> torch.Tensor:
-        return super().assign(level, x).detach()
+        numbers, count = np.arange(x.shape[-2]), self.lin.out_features
+        if isinstance(level, Sparse):
+            numbers -= (level.counts.cumsum() - level.counts).repeat(level.counts)
+        drawn = np.random.default_rng(self.seed).integers(count, size=numbers.max() + 1)
+        return nn.functional.one_hot(sent(drawn[numbers], x.device), count).to(x).expand(*x.shape[:-1], -1)
 
     def losses(self, level: Level, s: torch.Tensor) -> torch.Tensor:
         return s.new_zeros(1)
