@@ -76,7 +76,8 @@ def _loaded(dataset: str) -> tuple[Data, str]:
 @contextmanager
 def _fast_products(device: torch.device) -> Iterator[None]:
     before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("medium" if device.type == "cpu" else before)
+    intel = "Intel" in getattr(torch.cpu, "get_capabilities", dict)().get("cpu_name", "")
+    torch.set_float32_matmul_precision("medium" if device.type == "cpu" and not intel else before)
     try:
         yield
     finally:
