@@ -6,20 +6,103 @@
 __all__ = ['proximal_plan', 'linearised_cost']
 
 # %% ../../nbs/transport/proximal.ipynb #8c441e8f
+from functools import partial
+from typing import Any
+
+import numpy as np
 import torch
 
+from .kernels import in_parallel, kernel
+
 # %% ../../nbs/transport/proximal.ipynb #ef8e5d5e
+def _unrolled(factor: torch.Tensor, steps: int) -> torch.Tensor:
+    k = factor.shape[-1]
+    plan, columns = torch.ones_like(factor), torch.full_like(factor[:, :1], 1 / k)
+    for _ in range(steps):
+        plan = plan * factor
+        plan = plan / (k * (plan * columns).sum(2, keepdim=True))
+        columns = 1 / (k * plan.sum(1, keepdim=True))
+        plan = plan * columns
+    return plan
+
+# %% ../../nbs/transport/proximal.ipynb #a5e4ba88
+@kernel
+def _solve(factor: np.ndarray, products: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    "One plan. Leaves every step's Q, r and c in the last three arguments."
+    k, plan = len(factor), np.ones_like(factor)
+    columns[0], columns[1:] = 1 / k, 0
+    for step in range(len(products)):
+        product, row, before, column = products[step], rows[step], columns[step], columns[step + 1]
+        for p in range(k):
+            mass = 0.0
+            for q in range(k):
+                product[p, q] = plan[p, q] * factor[p, q]
+                mass += product[p, q] * before[q]
+            row[p] = 1 / (k * mass)
+            for q in range(k):
+                column[q] += row[p] * product[p, q]
+        for q in range(k):
+            column[q] = 1 / (k * column[q])
+        for p in range(k):
+            for q in range(k):
+                plan[p, q] = row[p] * product[p, q] * column[q]
+    return plan
+
+# %% ../../nbs/transport/proximal.ipynb #a8922d63
+@kernel
+def _reverse(of_plan: np.ndarray, products: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    "The gradient of log K from that of log T, which is overwritten. Each `of_` is a gradient of a logarithm."
+    k, total = len(of_plan), np.zeros_like(of_plan)
+    of_column, of_before = np.zeros(k), np.zeros(k)
+    for step in range(len(products) - 1, -1, -1):
+        product, row, before, column = products[step], rows[step], columns[step], columns[step + 1]
+        of_column, of_before = of_before, of_column
+        of_before[:] = 0
+        for p in range(k):
+            for q in range(k):
+                of_column[q] += of_plan[p, q]
+        for p in range(k):
+            of_row = 0.0
+            for q in range(k):
+                of_plan[p, q] -= k * row[p] * product[p, q] * column[q] * of_column[q]
+                of_row += of_plan[p, q]
+            for q in range(k):
+                share = k * row[p] * product[p, q] * before[q] * of_row
+                of_plan[p, q] -= share
+                of_before[q] -= share
+                total[p, q] += of_plan[p, q]
+    return total
+
+# %% ../../nbs/transport/proximal.ipynb #5d6ffae4
+@kernel
+def _each(steps: int, backward: bool, factors: np.ndarray, values: np.ndarray) -> None:
+    "Fill `values` with the plans, or turn the gradients of the plans that it holds into those of log K."
+    k = factors.shape[1]
+    products, rows, columns = np.empty((steps, k, k)), np.empty((steps, k)), np.empty((steps + 1, k))
+    for problem in range(len(factors)):
+        plan = _solve(factors[problem], products, rows, columns)
+        values[problem] = _reverse(values[problem] * plan, products, rows, columns) if backward else plan
+
+
+class _Compiled(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, logs: torch.Tensor, steps: int) -> torch.Tensor:
+        ctx.factors, ctx.steps = logs.double().contiguous().exp().numpy(), steps
+        plans = np.empty_like(ctx.factors)
+        in_parallel(partial(_each, steps, False), ctx.factors, plans)
+        return torch.from_numpy(plans).to(logs)
+
+    @staticmethod
+    def backward(ctx: Any, grad: torch.Tensor) -> tuple:
+        values = np.array(grad.numpy(), np.float64, order="C")
+        in_parallel(partial(_each, ctx.steps, True), ctx.factors, values)
+        return torch.from_numpy(values).to(grad), None
+
+
 def proximal_plan(cost: torch.Tensor, strength: float, steps: int) -> torch.Tensor:
     "Plans for the costs `[B, k, k]`, with β = `strength`."
-    k = cost.shape[-1]
-    kernel = (cost / -strength).exp().permute(1, 2, 0).contiguous()  # problems side by side vectorise well
-    plan, columns = torch.ones_like(kernel), torch.full_like(kernel[:1], 1 / k)
-    for _ in range(steps):
-        plan = plan * kernel
-        plan = plan / (k * (plan * columns).sum(1, keepdim=True))
-        columns = 1 / (k * plan.sum(0, keepdim=True))
-        plan = plan * columns
-    return plan.permute(2, 0, 1)
+    logs = cost / -strength
+    return _Compiled.apply(logs, steps) if cost.is_cpu else _unrolled(logs.exp(), steps)
 
 # %% ../../nbs/transport/proximal.ipynb #0537a5c7
 def linearised_cost(
