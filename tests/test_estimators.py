@@ -308,7 +308,8 @@ def test_sgec_uses_every_term_by_default_and_when_tuned():
 
 
 def test_shipped_settings_are_the_best_of_their_recorded_search():
-    records = list(Path(__file__).parents[1].glob("results/search/*.json"))
+    folder = Path(__file__).parents[1] / "results/search"
+    records = [path for method in METHODS for path in folder.glob(f"{method}_*.json")]
     assert records
     for record in (json.loads(path.read_bytes()) for path in records):
         best = max(record["final"] or record["trials"], key=lambda trial: trial["validation"] or 0)

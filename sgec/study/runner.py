@@ -76,7 +76,9 @@ def _loaded(dataset: str) -> tuple[Data, str]:
 @contextmanager
 def _fast_products(device: torch.device) -> Iterator[None]:
     before = torch.get_float32_matmul_precision()
-    intel = "Intel" in getattr(torch.cpu, "get_capabilities", dict)().get("cpu_name", "")
+    intel = hasattr(torch.cpu, "get_capabilities") and "Intel" in torch.cpu.get_capabilities().get(
+        "cpu_name", ""
+    )
     torch.set_float32_matmul_precision("medium" if device.type == "cpu" and not intel else before)
     try:
         yield

@@ -11,9 +11,6 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import scipy.sparse as sp
-from matplotlib.collections import LineCollection
-from matplotlib.colors import TwoSlopeNorm
-from matplotlib.figure import Figure
 from scipy.sparse.csgraph import breadth_first_order
 from torch_geometric.data import Data
 
@@ -32,8 +29,13 @@ def draw_curvature(
     data: Data,
     ax: Any = None,  # Matplotlib's axes; by default those of a new figure
     max_nodes: int = 300,
-) -> Figure:
-    "The graph with its edges coloured by their Jost-Liu curvature."
+) -> Any:
+    "A Matplotlib figure of the graph, with its edges coloured by their Jost-Liu curvature."
+    # Matplotlib is optional, and `from sgec import *` must work without it.
+    from matplotlib.collections import LineCollection
+    from matplotlib.colors import TwoSlopeNorm
+    from matplotlib.figure import Figure
+
     if max_nodes < 1:
         raise ValueError(f"max_nodes must be at least 1, not {max_nodes}")
     curvature, ax = (
