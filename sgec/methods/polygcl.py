@@ -6,7 +6,7 @@
 __all__ = ['filtered', 'PolyGCL']
 
 # %% ../../nbs/methods/polygcl.ipynb #bf8bada1
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -18,11 +18,11 @@ import torch.nn.functional as F
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
-from ..data.graph import Graph
+from ..data.graph import Graph, Matrix
 from ..data.structure import normalise
 from ..layers.convolution import glorot
-from ..layers.sparse import multiplier
-from ..layers.views import dropout
+from ..layers.sparse import multiplier, sparse_matmul
+from ..layers.views import batch, dropout
 from .dgi import Patient, RecordKeeper
 from .rival import Rate
 from .settings import Count, NonNegative, Positive, Width
@@ -33,12 +33,19 @@ _NODES = np.polynomial.chebyshev.chebpts1(_ORDER + 1)
 _TO_COEFFICIENTS = torch.tensor(np.linalg.inv(np.polynomial.chebyshev.chebvander(_NODES, _ORDER)))
 
 
-def filtered(x: torch.Tensor, laplacian: Callable, coefficients: torch.Tensor) -> torch.Tensor:
-    "g(L̃)X, where `laplacian` multiplies by L̃."
+def _terms(x: torch.Tensor, laplacian: Callable) -> Iterator[torch.Tensor]:
+    "Each T(L̃)X in turn, where `laplacian` multiplies by L̃."
     before, term = x, laplacian(x)
-    total = (coefficients[0] * before).addcmul_(term, coefficients[1])
-    for coefficient in coefficients[2:]:
+    yield from (before, term)
+    for _ in range(_ORDER - 1):
         before, term = term, laplacian(term).mul_(2).sub_(before)
+        yield term
+
+
+def filtered(x: torch.Tensor, laplacian: Callable, coefficients: torch.Tensor) -> torch.Tensor:
+    "g(L̃)X."
+    total = torch.zeros_like(x)
+    for term, coefficient in zip(_terms(x, laplacian), coefficients, strict=True):
         total.addcmul_(term, coefficient)
     return total
 
@@ -58,36 +65,66 @@ class _Encoder(nn.Module):
         fall, rise = F.pad(self.increments.relu().cumsum(1), (1, 0))
         return torch.stack([2 - fall, rise])
 
+    def coefficients(self) -> torch.Tensor:
+        return self.values() @ _TO_COEFFICIENTS.to(self.increments).T
+
     def _dropped(self, x: torch.Tensor, rate: float) -> torch.Tensor:
         return dropout(x, rate) if self.training and rate else x
+
+    def encoded(self, h: torch.Tensor) -> torch.Tensor:
+        return self.act(self.linear(self.norm(self._dropped(h, self.rates[1]))))
 
     def forward(self, x: torch.Tensor, laplacian: Callable) -> torch.Tensor:
         "Both channels: `[2, nodes, width]`."
         channels = []
-        for coefficients in self.values() @ _TO_COEFFICIENTS.to(x).T:
+        for coefficients in self.coefficients():
             inputs = self._dropped(x, self.rates[0]), laplacian, coefficients
             h = (
                 checkpoint(filtered, *inputs, use_reentrant=False)
                 if x.is_cpu and x.numel() > 2**25
                 else filtered(*inputs)
             )
-            channels.append(self.act(self.linear(self.norm(self._dropped(h, self.rates[1])))))
+            channels.append(self.encoded(h))
         return torch.stack(channels)
 
     def mixed(self, channels: torch.Tensor) -> torch.Tensor:
         return torch.tensordot(self.mixture, channels, 1)
 
+# %% ../../nbs/methods/polygcl.ipynb #73feb6b4
+def _gains(encoder: _Encoder, nodes: np.ndarray, count: int, laplacian: Callable) -> list[torch.Tensor]:
+    "The batch's columns of both filters."
+    columns = encoder.mixture.new_zeros(count, len(nodes))
+    columns[nodes, np.arange(len(nodes))] = 1
+    return list(torch.tensordot(encoder.coefficients(), torch.stack(list(_terms(columns, laplacian))), 1))
+
+
+def _of_batch(encoder: _Encoder, x: Matrix, gains: list[torch.Tensor]) -> torch.Tensor:
+    channels, turned = [], sp.csr_array(x.T)
+    for gain in gains:
+        view = turned.copy()
+        view.data = dropout(torch.from_numpy(view.data), encoder.rates[0]).numpy()
+        channels.append(encoder.encoded(sparse_matmul(view, gain).T.contiguous()))
+    return torch.stack(channels)
+
 # %% ../../nbs/methods/polygcl.ipynb #8b149b78
 class _TwoChannels(RecordKeeper):
     def __init__(self, settings: "PolyGCL", encoder: _Encoder, graph: Graph, device: torch.device) -> None:
         super().__init__(encoder)
-        self.model, (self.x, self.laplacian) = deepcopy(encoder), settings._inputs(graph, device)
+        self.model, self.size = deepcopy(encoder), settings.batch_size
+        self.x, self.laplacian = settings._inputs(graph, device)
+        self.rows = settings._features(graph)
         self.form = glorot(settings.out_channels, settings.out_channels, gain=3**-0.5)  # as in PyG's DGI
         self.offset = nn.Parameter(torch.zeros(()))
 
+    def _real_and_fake(self) -> list[torch.Tensor]:
+        order, nodes = torch.randperm(len(self.x)), batch(len(self.x), self.size)
+        if nodes is None:
+            return [self.model(x, self.laplacian) for x in (self.x, self.x[order])]
+        gains = _gains(self.model, nodes, len(self.x), self.laplacian)
+        return [_of_batch(self.model, x, gains) for x in (self.rows, self.rows[order.numpy()])]
+
     def forward(self) -> torch.Tensor:
-        shuffled = self.x[torch.randperm(len(self.x))]
-        real, fake = self.model(self.x, self.laplacian), self.model(shuffled, self.laplacian)
+        real, fake = self._real_and_fake()
         scorer = self.form @ self.model.mixed(real).mean(0).relu()
         losses = F.softplus(-(real @ scorer + self.offset)) + F.softplus(fake @ scorer + self.offset)
         return self.noted(losses.mean() / 2, self.model)
@@ -118,6 +155,7 @@ class PolyGCL(Patient):
     filter_lr: Positive = 5e-4
     filter_decay: NonNegative = 0.0
     steps: Count = 500
+    batch_size: Count = 0  # nodes in a step's loss; 0 is all. A batch's loss is too noisy for `patience`
 
     presets = _PUBLISHED | {f"{name}-filtered": _PUBLISHED[name] for name in ("chameleon", "squirrel")}
     search_space = {"normalise_rows": [True, False], "batch_norm": [True, False], "filter_lr": (1e-4, 5e-3)}

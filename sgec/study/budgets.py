@@ -22,7 +22,9 @@ _MOST_STEPS = {
     "greet": {"pubmed": 500, "cs": 500, "squirrel": 800, "squirrel-filtered": 800},
     "graphmae": dict.fromkeys(["pubmed", "cs", "squirrel"], 250)
     | dict.fromkeys(["chameleon", *FILTERED], 500),
+    "polygcl": {"pubmed": 200, "cs": 150, "squirrel": 300, "chameleon": 500, "chameleon-filtered": 500},
 }
+_POLYGCL_BATCH = 256
 _TINY = {"hidden_channels": 32, "out_channels": 16, "num_subgraphs": 8, "batch_size": 128, "steps": 3}
 
 # %% ../../nbs/study/budgets.ipynb #a9b8cd06
@@ -57,6 +59,8 @@ class Budget:
         limits: dict[str, Any] = _TINY if self.name == "smoke" else {}
         if self.name == "cpu" and num_nodes > 5000:
             limits = {"batch_size": 1024}
+        if (self.name, method) == ("cpu", "polygcl") and num_nodes > _POLYGCL_BATCH:
+            limits = {"batch_size": _POLYGCL_BATCH, "patience": 0}
         if self.name == "cpu" and dataset in _MOST_STEPS.get(method, {}):
             limits = limits | {"steps": _MOST_STEPS[method][dataset]}
         known = method_class(method)().get_params()
@@ -68,10 +72,13 @@ class Budget:
             return self.name
         if dataset not in method_class(method).presets and not tuned_settings(method, dataset):
             return "cpu (untuned)"
-        if dataset not in _MOST_STEPS.get(method, {}):
-            return "cpu"
-        full = method_class(method).presets.get(dataset, {}).get("steps", method_class(method).steps)
-        return f"cpu (cut to {_MOST_STEPS[method][dataset]} of {full} steps)"
+        notes, size = [], tuned_settings(method, dataset).get("batch_size")
+        if method == "polygcl" and size:
+            notes.append(f"batches of {size}")
+        if dataset in _MOST_STEPS.get(method, {}):
+            full = method_class(method).presets.get(dataset, {}).get("steps", method_class(method).steps)
+            notes.append(f"cut to {_MOST_STEPS[method][dataset]} of {full} steps")
+        return f"cpu ({'; '.join(notes)})" if notes else "cpu"
 
     def search(self, method: str, dataset: str, num_nodes: int) -> dict[str, Any] | None:
         "The arguments of `tune` for this method and dataset, or None if its authors' settings stand."
