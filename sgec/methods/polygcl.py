@@ -25,7 +25,7 @@ from ..layers.sparse import multiplier, sparse_matmul
 from ..layers.views import batch, dropout
 from .dgi import Patient, RecordKeeper
 from .rival import Rate
-from .settings import Count, NonNegative, Positive, Width
+from .settings import Count, NonNegative, Positive, Share, Width
 
 # %% ../../nbs/methods/polygcl.ipynb #0ba220ea
 _ORDER = 10
@@ -56,7 +56,8 @@ class _Encoder(nn.Module):
         self.rates = settings.dropout_before, settings.dropout_after
         self.increments = nn.Parameter(torch.full((2, _ORDER), 2 / _ORDER))
         self.mixture = nn.Parameter(torch.full((2,), 0.5))
-        self.norm = nn.BatchNorm1d(num_features, momentum=0.01) if settings.batch_norm else nn.Identity()
+        norm = nn.BatchNorm1d if settings.batch_norm else nn.Identity
+        self.norm = norm(num_features, momentum=settings.momentum)
         self.linear = nn.Linear(num_features, settings.out_channels)
         self.act = nn.PReLU() if settings.batch_norm else nn.ReLU()
 
@@ -152,6 +153,7 @@ class PolyGCL(Patient):
     dropout_before: Rate = 0.3  # p₁, before the filter
     dropout_after: Rate = 0.3  # p₂
     batch_norm: bool = False  # and with it PReLU
+    momentum: Share = 0.01  # of its statistics, which then take some 300 steps to forget their start
     filter_lr: Positive = 5e-4
     filter_decay: NonNegative = 0.0
     steps: Count = 500

@@ -38,7 +38,7 @@ def _cpu_trials(method: str, dataset: str, num_nodes: int) -> int:
     if method in ("gsc", "graphmae", "greet", "sgec-released"):
         return 1
     if method == "polygcl":
-        return 4
+        return 4 if num_nodes <= 5000 else 2
     trials = 8 if num_nodes <= 1000 else 3 if num_nodes <= 5000 else 2
     return 2 * trials if method == "muse" else trials  # it has no authors' settings to start from
 
@@ -60,7 +60,8 @@ class Budget:
         if self.name == "cpu" and num_nodes > 5000:
             limits = {"batch_size": 1024}
         if (self.name, method) == ("cpu", "polygcl") and num_nodes > _POLYGCL_BATCH:
-            limits = {"batch_size": _POLYGCL_BATCH, "patience": 0}
+            short = _MOST_STEPS[method].get(dataset, 500) < 500
+            limits = {"batch_size": _POLYGCL_BATCH, "patience": 0} | ({"momentum": 0.05} if short else {})
         if self.name == "cpu" and dataset in _MOST_STEPS.get(method, {}):
             limits = limits | {"steps": _MOST_STEPS[method][dataset]}
         known = method_class(method)().get_params()
