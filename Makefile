@@ -45,6 +45,7 @@ experiments: .venv/.tools
 	.venv/bin/sgec run cora --seeds 3 --untuned --task link --json > results/tasks/cora_link.json
 	.venv/bin/sgec run cora --seeds 3 --untuned --task clustering --json > results/tasks/cora_clustering.json
 	.venv/bin/sgec run texas --seeds 3 --untuned --json > results/tasks/texas_untuned.json
+	.venv/bin/sgec run pubmed --method spectral-sgec --json > results/tasks/pubmed_spectral.json
 	$(PAPERMILL) nbs/experiments/featureless.ipynb .venv/executed.ipynb
 
 benchmark: .venv/.tools

@@ -211,9 +211,10 @@ def test_knn_embeds_a_table_of_vectors():
 SAVED = Path(__file__).parent / "saved"
 
 
-@pytest.mark.parametrize("kind, options", [("columns", ["--nodes", SAVED / "nodes.csv"]), ("structure", [])])
-def test_models_of_format_1_still_give_their_embeddings(kind, options):
+@pytest.mark.parametrize("kind", ["columns", "structure", "spectral"])
+def test_models_of_format_1_still_give_their_embeddings(kind):
     """Never remake these files: they stand for what users have stored."""
+    options = [] if kind == "structure" else ["--nodes", SAVED / "nodes.csv"]
     args = ["embed", SAVED / "edges.csv", *options, "--model", SAVED / kind / "model", "--out", "out"]
     assert main([str(arg) for arg in args]) == 0
     stored = pd.read_csv(SAVED / kind / "embeddings.csv", index_col="id")
