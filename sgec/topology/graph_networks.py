@@ -17,7 +17,15 @@ from torch_geometric.nn.aggr import GraphMultisetTransformer
 from ..layers.convolution import glorot
 from ..layers.hoscpool import HoscPool, SoftPool
 from ..layers.levels import Dense, Level, Sparse, degrees, mean
-from .poolers import EIGENVECTORS, DiffPool, MinCutPool, RandomPool, eigen_pool, selected
+from sgec.topology.poolers import (
+    EIGENVECTORS,
+    DiffPool,
+    MinCutPool,
+    RandomPool,
+    attended,
+    eigen_pool,
+    selected,
+)
 
 # %% ../../nbs/topology/graph_networks.ipynb #7e0e488f
 Pooling = Literal[
@@ -69,7 +77,7 @@ class Hierarchy(nn.Module):
             elif self.pooling in ("sagpool", "asap"):
                 level, x = selected(pooler, level, x)
         x = self.convolutions[-1](level, x)
-        return self.attention(x, level.batch) if self.attention else mean(level, x), loss
+        return attended(self.attention, level, x) if self.attention else mean(level, x), loss
 
 # %% ../../nbs/topology/graph_networks.ipynb #4192dcb1
 class GCN(nn.Module):
