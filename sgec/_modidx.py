@@ -1193,6 +1193,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'sgec/topology/poolers.py'),
                                        'sgec.topology.poolers._basis': ('topology/poolers.html#_basis', 'sgec/topology/poolers.py'),
                                        'sgec.topology.poolers._partition': ('topology/poolers.html#_partition', 'sgec/topology/poolers.py'),
+                                       'sgec.topology.poolers.asap_pool': ('topology/poolers.html#asap_pool', 'sgec/topology/poolers.py'),
                                        'sgec.topology.poolers.attended': ('topology/poolers.html#attended', 'sgec/topology/poolers.py'),
                                        'sgec.topology.poolers.eigen_pool': ('topology/poolers.html#eigen_pool', 'sgec/topology/poolers.py'),
                                        'sgec.topology.poolers.selected': ('topology/poolers.html#selected', 'sgec/topology/poolers.py')},

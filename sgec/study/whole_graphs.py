@@ -28,7 +28,6 @@ from ..topology.gratin import embed_graphs
 # %% ../../nbs/study/whole_graphs.ipynb #c1fae88f
 _MOST_EPOCHS = {"dd": 100}  # of GCN and GIN
 _MOST_POOLING_EPOCHS = {"nci1": 100, "mutagenicity": 100, "b-hard": 60, "dd": 30, "reddit-binary": 30}
-_SLOWEST = {("asap", "reddit-binary"): 5}  # hubs make ASAP's levels dense
 _SPACE: dict[str, Any] = {"lr": [0.0005, 0.001, 0.002, 0.005, 0.01], "dropout": (0.0, 0.5)}
 _OWN: dict[str, Any] = {"hoscpool": {"mu": [0.0, 0.1, 1.0]}, "drop": {"p": (0.05, 0.4)}}
 
@@ -74,7 +73,6 @@ class GraphStudy(Study):
     def settings(self, method: str, dataset: str) -> dict[str, Any]:
         settings = GraphClassifier(**classifier_settings(method)).get_params()
         most = (_MOST_POOLING_EPOCHS if method in POOLINGS else _MOST_EPOCHS).get(dataset)
-        most = _SLOWEST.get((method, dataset), most)
         if self.budget.name == "cpu" and most and method not in POOLINGS:
             settings["head_epochs"] = settings["epochs"]  # which are cheap
         if most := {"smoke": 2, "cpu": most, "paper": None}[self.budget.name]:

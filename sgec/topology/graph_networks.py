@@ -22,6 +22,7 @@ from sgec.topology.poolers import (
     DiffPool,
     MinCutPool,
     RandomPool,
+    asap_pool,
     attended,
     eigen_pool,
     selected,
@@ -75,7 +76,7 @@ class Hierarchy(nn.Module):
             elif self.pooling == "eigpool":
                 level, x = eigen_pool(level, x, count)
             elif self.pooling in ("sagpool", "asap"):
-                level, x = selected(pooler, level, x)
+                level, x = (selected if self.pooling == "sagpool" else asap_pool)(pooler, level, x)
         x = self.convolutions[-1](level, x)
         return attended(self.attention, level, x) if self.attention else mean(level, x), loss
 
