@@ -35,7 +35,7 @@ _HIERARCHY |= {"batch_size": 64, "epochs": 200, "patience": 40}
 def classifier_settings(method: str) -> dict[str, Any]:
     "What `method` changes from the defaults of `GraphClassifier`. Internal."
     if method in POOLINGS:
-        return {"network": method, **_HIERARCHY}
+        return {"network": method, **_HIERARCHY} | ({"lr": 0.0005} if method == "gmt" else {})
     if method not in AUGMENTED:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(POOLINGS + AUGMENTED)}")
     network, name = method.split("-", 1)
