@@ -56,7 +56,7 @@ def test_an_interrupted_table_goes_on_and_a_failed_run_loses_no_other(tmp_path, 
     table = pd.read_csv(tmp_path / "table1.csv")
     assert (list(table), list(table["method"])) == (COLUMNS, ["dgi", "grace"])
     (dgi,) = (json.loads(text) for name, text in before.items() if name.startswith("dgi.classification.0."))
-    assert table["mean"][0] == round(dgi["result"]["scores"][0]["accuracy"], 2)
+    assert table["mean"][0] == round(dgi["result"]["scores"][0]["accuracy"], 4)
 
 
 @pytest.mark.parametrize(
