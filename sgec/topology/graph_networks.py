@@ -75,8 +75,10 @@ class Hierarchy(nn.Module):
                 level, loss = Dense(links), loss + own
             elif self.pooling == "eigpool":
                 level, x = eigen_pool(level, x, count)
-            elif self.pooling in ("sagpool", "asap"):
-                level, x = (selected if self.pooling == "sagpool" else asap_pool)(pooler, level, x)
+            elif self.pooling == "sagpool":
+                level, x = selected(pooler, level, x)
+            elif self.pooling == "asap":
+                level, x = asap_pool(pooler, level, x)
         x = self.convolutions[-1](level, x)
         return attended(self.attention, level, x) if self.attention else mean(level, x), loss
 
