@@ -32,7 +32,7 @@ _SPACE: dict[str, Any] = {"lr": [0.0005, 0.001, 0.002, 0.005, 0.01], "dropout": 
 _OWN: dict[str, Any] = {"hoscpool": {"mu": [0.0, 0.1, 1.0]}, "drop": {"p": (0.05, 0.4)}}
 
 
-@lru_cache(2)
+@lru_cache(8)  # a table goes through all its collections for each fold
 def collection_of(dataset: str) -> tuple[Collection, np.ndarray, str]:
     "The graphs, their labels, and a digest of both."
     graphs = load_graphs(dataset)
