@@ -15,6 +15,7 @@ import torch
 import torch.nn.functional as F
 from pydantic import Field
 from torch import nn
+from torch.optim.swa_utils import update_bn
 
 from ..data.collection import Collection, degree_features, joined
 from ..layers.levels import Sparse
@@ -109,10 +110,12 @@ def train_classifier(
         return F.cross_entropy(network.head(vectors), targets[batch]) + loss
 
     best: Any = None
+    batches = -(-len(taught) // s.batch_size)
     with seeded(s.seed, 0, device), torch.no_grad():
         network = _Network(s, graphs[train], classes).to(device)
         for epoch in s._epochs(network, loss_of, len(taught)):
             if s.patience or epoch == s.epochs:
+                update_bn((taught[np.arange(i, len(taught), batches)] for i in range(batches)), network)
                 logits = network.head(network.embed(graphs, validation, s.batch_size))
                 score = (
                     (logits.argmax(1) == held).double().mean().item(),
