@@ -105,3 +105,9 @@ def test_gratin_refuses_an_encoder_of_structural_features():
     encoder = sgec.SGEC(hidden_channels=8, out_channels=4, steps=1).fit(Batch.from_data_list(graphs))
     with pytest.raises(ValueError, match="trained without features"):
         sgec.GRATIN(encoder).fit(graphs)
+
+
+def test_gratin_says_when_its_encoder_finds_no_features():
+    graphs = [Data(edge_index=g.edge_index, num_nodes=g.num_nodes, y=g.y) for g in b_hard(6, (15, 30))]
+    with pytest.raises(ValueError, match="the graphs have no x"):
+        sgec.GRATIN(GCN(5, 8, 2)).fit(graphs)

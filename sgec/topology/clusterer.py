@@ -114,7 +114,9 @@ def _check_cuttable(graph: Graph, clusters: int, triangles_only: bool) -> None:
     if not graph.adjacency.nnz:
         raise ValueError("the graph has no edges, so no clustering of it is better than another")
     if triangles_only and not triangle_counts(graph.adjacency).data.any():
-        raise ValueError("the graph has no triangles: give its edges a share, with alpha below 1")
+        raise ValueError(
+            "the graph has no triangles: give its edges a share, with --motif mixed or alpha < 1"
+        )
 
 # %% ../../nbs/topology/clusterer.ipynb #becb2df6
 def _narrow(matrix: sp.csr_array) -> sp.csr_array:

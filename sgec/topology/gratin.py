@@ -69,7 +69,12 @@ def _encoded(encoder: Any, batch: Any) -> torch.Tensor:
     if "edge_index" not in names:
         return encoder(batch)
     extras = [name for name in ("batch", "edge_attr", "edge_weight") if name in names and name in batch]
-    return encoder(batch.x, batch.edge_index, **{name: batch[name] for name in extras})
+    try:
+        return encoder(batch.x, batch.edge_index, **{name: batch[name] for name in extras})
+    except (AttributeError, TypeError) as error:
+        if batch.x is None:
+            raise ValueError("the graphs have no x: give the encoder features, such as degrees") from error
+        raise
 
 
 def embed_graphs(encoder: Any, graphs: Any, batch_size: int = 256) -> np.ndarray:
