@@ -986,6 +986,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'sgec.study.tables': { 'sgec.study.tables._cell': ('study/tables.html#_cell', 'sgec/study/tables.py'),
                                    'sgec.study.tables.advantage': ('study/tables.html#advantage', 'sgec/study/tables.py'),
                                    'sgec.study.tables.claims_table': ('study/tables.html#claims_table', 'sgec/study/tables.py'),
+                                   'sgec.study.tables.gaps': ('study/tables.html#gaps', 'sgec/study/tables.py'),
                                    'sgec.study.tables.grid': ('study/tables.html#grid', 'sgec/study/tables.py'),
                                    'sgec.study.tables.headings': ('study/tables.html#headings', 'sgec/study/tables.py'),
                                    'sgec.study.tables.markdown': ('study/tables.html#markdown', 'sgec/study/tables.py'),
